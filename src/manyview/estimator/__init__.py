@@ -1,0 +1,1 @@
+"""What both jobs share: labels, folds, the training loop and the estimators' common methods."""

@@ -1,0 +1,91 @@
+"""One fit's labels and limits, and the ways to split them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from manyview.arrays import Array
+from manyview.errors import InputError
+from manyview.estimator.labels import UNLABELLED
+
+FOLDS = 5
+_ENOUGH_TO_SPARE = 200  # labels from which a share is set aside for early stopping
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    codes: Array  # (n,) class positions, or UNLABELLED
+    class_weight: Array  # (classes,)
+    groups: Array  # (n,) instances with one number stay in one fold
+    validation: Array  # (n,) marks the labels that serve for early stopping alone
+    seed: int
+    device: torch.device
+    max_epochs: int | None
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.class_weight)
+
+    @property
+    def labelled(self) -> Array:
+        """The instances whose labels may be learned from."""
+        return np.flatnonzero((self.codes != UNLABELLED) & ~self.validation)
+
+    def hiding(self, instances: Array) -> "Task":
+        """The same task without these instances' labels."""
+        codes = self.codes.copy()
+        codes[instances] = UNLABELLED
+        return replace(self, codes=codes)
+
+    def folds(self, count: int = FOLDS) -> Array:
+        """A fold number for each of `labelled`. Classes are spread, and groups kept whole."""
+        labelled = self.labelled
+        return assign_folds(self.codes[labelled], self.groups[labelled], count, self.seed)
+
+    def early_stopping_split(self) -> tuple[Array, Array]:
+        """The instances to train on, and those to stop on: none where labels are too scarce."""
+        labelled = self.labelled
+        if self.validation.any() or len(labelled) < max(_ENOUGH_TO_SPARE, 10 * self.n_classes):
+            return labelled, np.flatnonzero(self.validation)
+        held = self.folds(8) == 0
+        # A class that is rare, or lies in few groups, is needed for training.
+        codes = self.codes[labelled]
+        lost = np.bincount(codes[held], minlength=self.n_classes) * 2 > np.bincount(
+            codes, None, self.n_classes
+        )
+        held &= ~np.isin(self.groups[labelled], self.groups[labelled][held & lost[codes]])
+        return labelled[~held], labelled[held]
+
+
+def assign_folds(codes: Array, groups: Array, count: int, seed: int) -> Array:
+    """Deal whole groups to at most `count` folds, each to the fold most short of its classes."""
+    rng = np.random.default_rng(seed)
+    group = np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(group)
+    count = min(count, len(sizes))
+    if sizes.max() == 1:
+        folds = np.empty(len(codes), int)
+        folds[np.lexsort([rng.random(len(codes)), codes])] = np.arange(len(codes)) % count
+        return folds
+    members = np.split(codes[np.argsort(group, kind="stable")], np.cumsum(sizes)[:-1])
+    share = 1 / np.maximum(np.bincount(codes), 1)
+    filled, totals = np.zeros((count, len(share))), np.zeros(count)
+    fold_of = np.empty(len(sizes), int)
+    for g in np.lexsort([rng.random(len(sizes)), -sizes]):
+        fold_of[g] = fold = np.lexsort([totals, filled[:, members[g]] @ share[members[g]]])[0]
+        np.add.at(filled[fold], members[g], share[members[g]])
+        totals[fold] += sizes[g]
+    return fold_of[group]
+
+
+def choose_device(name: str | torch.device) -> torch.device:
+    """The device called `name`; "auto" is CUDA where there is one."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if str(name).partition(":")[0] not in ("cpu", "cuda"):
+        raise InputError(f"device must be 'auto', 'cpu' or 'cuda', got {name!r}.")
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(f"device is {name!r}, but PyTorch finds no such GPU. Use 'cpu'.")
+    return device

@@ -1,0 +1,73 @@
+"""Answers for new rows, from the fitted rows nearest to each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from manyview.arrays import Array, Sparse
+from manyview.evidence import Answers, Opinions
+from manyview.nodes.encoding import Rows
+from manyview.nodes.links import from_neighbours
+from manyview.nodes.space import Space
+from manyview.sparse import nearest
+from manyview.store import record
+
+NEIGHBOURS = 10
+
+
+def search(
+    points: Array, k: int, device: torch.device, queries: Array | None = None
+) -> tuple[Array, Array]:
+    """Squared distances and indices of the nearest `points`, which have unit length."""
+    asked = None if queries is None else torch.tensor(queries, device=device)
+    similarity, index = nearest(torch.tensor(points, device=device), k, asked)
+    return (2 - 2 * similarity).clamp_min(0).cpu().numpy(), index.cpu().numpy()
+
+
+def attachment(points: Array, queries: Array, device: torch.device) -> Sparse:
+    """Queries by points, each row a weighted mean of its nearest.
+
+    Weights fall to zero at the last neighbour, so a near-tie there cannot change an answer.
+    """
+    index = search(points, NEIGHBOURS + 1, device, queries)[1]
+    distance = np.square(points[index] - queries[:, None]).sum(2)
+    weight = np.square(1 - distance / (distance.max(1, keepdims=True) + 1e-12)) + 1e-6
+    return from_neighbours(index, weight / weight.sum(1, keepdims=True), len(points))
+
+
+def familiarity(coordinates: Array, radius: float) -> Array:
+    """1 within half again the radius that held the fitted rows, and falling to 0 beyond it."""
+    reach = np.linalg.norm(coordinates, axis=1) / (1.5 * radius or 1.0)
+    share: Array = np.maximum(reach, 1) ** -2
+    return share
+
+
+@record("attached-rows")
+@dataclass(frozen=True, eq=False)
+class Attached:
+    """A network's answers for the fitted rows, which each new row takes from its neighbours."""
+
+    space: Space
+    points: Array
+    radius: float
+    fitted: Answers
+
+    @classmethod
+    def of(cls, space: Space, coordinates: Array, fitted: Answers) -> "Attached":
+        radius = float(np.linalg.norm(coordinates, axis=1).max())
+        return cls(space, space.on_sphere(coordinates), radius, fitted)
+
+    def answer(self, data: Rows, device: torch.device) -> Answers:
+        coordinates = self.space.coordinates(data)
+        mean, old = (
+            attachment(self.points, self.space.on_sphere(coordinates), device),
+            self.fitted.opinions,
+        )
+        belief = (mean @ old.belief.reshape(len(self.points), -1)).reshape(
+            -1, *old.belief.shape[1:]
+        )
+        opinions = Opinions(mean @ old.uncertainty, old.view_names, belief, mean @ old.weight)
+        answers = Answers(mean @ self.fitted.proba, mean @ self.fitted.embedding, opinions)
+        seen = np.any([block.present for block in data.values()], 0)
+        return answers.tempered(familiarity(coordinates, self.radius) * seen)

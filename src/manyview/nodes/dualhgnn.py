@@ -1,0 +1,89 @@
+"""Fitting DualHGNN to rows."""
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from manyview.arrays import Array, Sparse
+from manyview.estimator.base import Outcome
+from manyview.estimator.task import Task
+from manyview.estimator.training import Schedule, seeded, train
+from manyview.evidence import Answers, Opinions
+from manyview.evidence.opinions import belief_from
+from manyview.nn import DualHGNN, DualHGNNOutput, DualHGNNSettings, Hypergraph, Scaffold
+from manyview.nodes.attach import Attached, search
+from manyview.nodes.encoding import Rows
+from manyview.nodes.inputs import WHOLE
+from manyview.nodes.links import Links, from_neighbours
+from manyview.nodes.space import Space
+from manyview.sparse import Pattern
+
+
+def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Task) -> Outcome[Rows]:
+    """Train on all rows at once. The user's views enter side by side, with equal variance."""
+    space = Space.fit(rows, settings.n_components)
+    coordinates = space.coordinates(rows)
+    points, device = space.on_sphere(coordinates), task.device
+    # A neighbourhood larger than a class would blur it.
+    k = int(np.clip(len(points) // task.n_classes // 2 - 1, 1, settings.n_neighbors))
+    near = _neighbourhoods(points, k, device)
+    original = Hypergraph(*Pattern.from_scipy(_original(links, near), device))
+    scaffold = Scaffold(Pattern.from_scipy(near, device)[0], original)
+
+    x = torch.tensor(points, device=device)
+    codes = torch.tensor(task.codes, device=device)
+    weight = torch.tensor(task.class_weight, dtype=torch.float32, device=device)
+    taught, held = (torch.tensor(part, device=device) for part in task.early_stopping_split())
+    watched = held if len(held) else taught
+    outputs: dict[str, DualHGNNOutput] = {}
+
+    def epoch(number: int, step: Callable[[Tensor], None]) -> float:
+        nonlocal scaffold
+        if settings.similarities and number and number % settings.refresh_every == 0:
+            learned = _neighbourhoods(_array(outputs["last"].embedding), k, device)
+            scaffold = Scaffold(Pattern.from_scipy(near + learned, device)[0], original)
+        output = outputs["last"] = model(x, scaffold)
+        step(model.loss(output, taught, codes[taught], weight))
+        return float(F.cross_entropy(output.logits.detach()[watched], codes[watched], weight))
+
+    schedule = Schedule(
+        settings.learning_rate,
+        settings.weight_decay,
+        settings.halve_every,
+        settings.patience,
+        task.max_epochs or settings.max_epochs,
+    )
+    with seeded(task.seed, device):
+        model = DualHGNN(x.shape[1], task.n_classes, settings).to(device)
+        n_iter = train(model, epoch, schedule, lambda: outputs.update(best=outputs["last"]))
+
+    best = outputs["best"]
+    proba = _array(best.logits.softmax(1))
+    belief = belief_from(proba)[:, None]
+    opinions = Opinions(1 - belief.sum((1, 2)), (WHOLE,), belief, np.ones_like(proba[:, :1]))
+    answers = Answers(proba, _array(best.hidden), opinions)
+    incidence = sp.csr_array(best.hypergraph.pattern.to_scipy(best.hypergraph.weight).T)
+    return Outcome(Attached.of(space, coordinates, answers), answers, n_iter, hypergraph=incidence)
+
+
+def _neighbourhoods(points: Array, k: int, device: torch.device) -> Sparse:
+    """One hyperedge a row, of the row and its k nearest: hyperedges by rows."""
+    return from_neighbours(np.c_[np.arange(len(points)), search(points, k, device)[1]])
+
+
+def _original(links: Links, near: Sparse) -> Sparse:
+    """H0 transposed: the given hyperedges if there are any, and else the neighbourhoods."""
+    given = [incidence.T for incidence in links.incidences().values()]
+    if not given:
+        return near
+    joined = sp.vstack(given, "csr")
+    alone = np.flatnonzero(joined.sum(0) == 0)
+    return sp.vstack([joined, from_neighbours(alone[:, None], width=near.shape[1])], "csr")
+
+
+def _array(tensor: Tensor) -> Array:
+    return tensor.detach().cpu().numpy()

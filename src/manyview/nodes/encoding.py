@@ -1,0 +1,200 @@
+"""Views as matrices of finite numbers: categories spread out, missing cells filled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from manyview.arrays import Array, Matrix
+from manyview.errors import InputError, listing
+from manyview.nodes.inputs import Layout, as_table
+from manyview.store import record
+
+MOST_LEVELS = 200  # of a category; rarer ones count as none of these
+_SAMPLE = 20_000  # rows from which column statistics are taken
+_FAR = 1e12  # in a view's own unit; keeps squares within single precision
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """One view of some rows."""
+
+    values: Matrix  # (n, columns) in single precision: the numbers, then the categories' levels
+    present: Array  # (n,) False where a row lacks the view
+    n_numeric: int
+
+
+Rows = dict[str, Block]
+
+
+def count_rows(rows: Rows) -> int:
+    return len(next(iter(rows.values())).present)
+
+
+def sample_of(count: int, most: int = _SAMPLE) -> Array | slice:
+    """All of `count` positions, or the same `most` of them each time."""
+    if count <= most:
+        return slice(None)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+@record("view-encoder")
+@dataclass(frozen=True, eq=False)
+class ViewEncoder:
+    levels: dict[int, list[str]]  # by position, the columns that hold categories
+    centre: Array | None  # of each number column, and its missing cells' value; None if sparse
+    unit: float  # one for all number columns, so that their proportions stay
+
+    @classmethod
+    def fit(cls, table: Any) -> "ViewEncoder":
+        if sp.issparse(table):
+            sizes = np.abs(table.data[np.isfinite(table.data)].astype(float))
+            return cls({}, None, float(sizes.max(initial=0)) or 1.0)
+        levels = {}
+        if isinstance(table, pd.DataFrame):
+            for at in np.flatnonzero([dtype.kind not in "biufMm" for dtype in table.dtypes]):
+                if not _holds_numbers(column := table.iloc[:, at]):
+                    counts = _as_text(column).value_counts().sort_index()
+                    common = counts[counts > 1].sort_values(ascending=False, kind="stable")
+                    levels[int(at)] = sorted(common.index[:MOST_LEVELS])
+        sample = _numbers(table, levels)[sample_of(table.shape[0])]
+        known = np.isfinite(sample)
+        centre = np.sum(sample, 0, np.float64, where=known) / np.maximum(known.sum(0), 1)
+        high = np.max(sample, 0, where=known, initial=-np.inf)
+        return cls(levels, centre, float((high - centre).max(initial=0)) or 1.0)
+
+    def encode(self, view: str, table: Any) -> Block:
+        if self.centre is None:
+            values = sp.csr_array(table if sp.issparse(table) else _numbers(table, {}))
+            values = values.astype(np.float64)
+            values.sum_duplicates()
+            _refuse_infinity(view, values.data, values)
+            values.data = np.clip(np.nan_to_num(values.data) / self.unit, -_FAR, _FAR)
+            return Block(values.astype(np.float32), np.ones(table.shape[0], bool), table.shape[1])
+        if sp.issparse(table):
+            table = table.toarray()
+        numbers = _numbers(table, self.levels)
+        present: Any = np.full(len(numbers), numbers.shape[1] > 0)
+        values = numbers - self.centre.astype(numbers.dtype)
+        if not np.isfinite(values).all():
+            _refuse_infinity(view, numbers, table, self.levels)
+            missing = np.isnan(numbers)
+            values[missing], present = 0, ~missing.all(1)
+        values /= self.unit
+        parts = [np.clip(values, -_FAR, _FAR, out=values).astype(np.float32, copy=False)]
+        for at, levels in self.levels.items():
+            text = _as_text(pd.DataFrame(table).iloc[:, at])
+            present |= text.notna().to_numpy()
+            codes = pd.Index(levels, dtype=object).get_indexer(text)
+            parts.append((codes[:, None] == np.arange(len(levels))).astype(np.float32))
+        return Block(np.hstack(parts) if self.levels else parts[0], present, numbers.shape[1])
+
+
+@record("row-encoder")
+@dataclass(frozen=True, eq=False)
+class RowEncoder:
+    """From the user's X to blocks, the same way in fit and afterwards."""
+
+    layouts: dict[str | None, Layout]  # by X's key; None where X is one table
+    views: dict[str, ViewEncoder]
+
+    @classmethod
+    def fit(cls, X: Any, views: Mapping[Any, Any] | None) -> tuple["RowEncoder", Rows]:
+        if _is_dict(X) and (views is not None or not X):
+            raise InputError("A dict X needs at least one view, and views=None: it names its own.")
+        tables = _tables(X)
+        layouts = {
+            key: Layout.of(table, views if key is None else {key: slice(None)})
+            for key, table in tables.items()
+        }
+        parts = _cut(layouts, tables)
+        encoder = cls(layouts, {view: ViewEncoder.fit(part) for view, part in parts.items()})
+        return encoder, encoder._encode(parts)
+
+    def encode(self, X: Any) -> Rows:
+        tables = _tables(X)
+        if missing := [key for key in self.layouts if key not in tables]:
+            wanted = "one table" if None in missing else f"a dict with the views {listing(missing)}"
+            raise InputError(f"X must be {wanted}, as it was in fit.")
+        return self._encode(_cut(self.layouts, tables))
+
+    def _encode(self, parts: dict[str, Any]) -> Rows:
+        """By name, so that the order of the user's views changes nothing."""
+        return {view: self.views[view].encode(view, parts[view]) for view in sorted(parts)}
+
+
+def _is_dict(X: Any) -> bool:
+    return isinstance(X, Mapping) and not sp.issparse(X)  # SciPy's DOK format is a dict too
+
+
+def _tables(X: Any) -> dict[str | None, Any]:
+    if _is_dict(X):
+        return {str(key): as_table(table) for key, table in X.items()}
+    return {None: as_table(X)}
+
+
+def _cut(layouts: dict[str | None, Layout], tables: dict[str | None, Any]) -> dict[str, Any]:
+    parts = {v: part for key, at in layouts.items() for v, part in at.cut(tables[key]).items()}
+    counts = {view: part.shape[0] for view, part in parts.items()}
+    if len(set(counts.values())) > 1:
+        raise InputError(f"The views must have the same rows, but their counts are {counts}.")
+    return parts
+
+
+def _holds_numbers(column: Any) -> bool:
+    """Whether a column of Python objects holds nothing but numbers."""
+    if column.dtype != object:
+        return False
+    kind = pd.api.types.infer_dtype(column, skipna=True)
+    if kind == "mixed" and column.map(pd.api.types.is_list_like).any():
+        raise InputError(
+            f"Column {column.name!r} holds lists. Stack them into a matrix, and pass it as a view."
+        )
+    return kind in ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
+
+
+def _as_text(column: Any) -> Any:
+    """Categories as text, with 1 and 1.0 alike; a missing or empty cell stays missing."""
+    codes, levels = pd.factorize(column)
+    names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) or None for v in levels]
+    return pd.Series(np.array([*names, None], object)[codes], dtype=object)
+
+
+def _numbers(table: Any, levels: Mapping[int, Any]) -> Array:
+    """The columns that are not categories, in a precision that loses nothing."""
+    if levels or isinstance(table, pd.DataFrame):
+        frame = pd.DataFrame(table)
+        frame = frame.iloc[:, [at for at in range(frame.shape[1]) if at not in levels]]
+        for name, dtype in frame.dtypes.items():
+            if dtype.kind not in "biuf":
+                frame[name] = _to_number(frame[name])
+        narrow = all(dtype == np.float32 for dtype in frame.dtypes)
+        table = frame.to_numpy(np.float32 if narrow else np.float64, na_value=np.nan)
+    return np.ascontiguousarray(table, dtype=np.result_type(table.dtype, np.float32))
+
+
+def _to_number(column: Any) -> Any:
+    if column.dtype.kind == "M":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds()
+    try:
+        return pd.to_numeric(column.astype(object)).astype(float)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"Column {column.name!r} held numbers in fit, but: {error}.") from error
+
+
+def _refuse_infinity(view: str, numbers: Array, table: Any, levels: Any = ()) -> None:
+    if not np.isinf(numbers).any():
+        return
+    where = np.argwhere(np.isinf(numbers))[0]
+    row, at = (axis[where[0]] for axis in table.tocoo().coords) if sp.issparse(table) else where
+    names = getattr(table, "columns", range(table.shape[1]))
+    name = [name for position, name in enumerate(names) if position not in levels][at]
+    raise InputError(
+        f"View {view!r} has an infinity in column {name!r} of row {row} (from 0)."
+        " Make it a number or a missing cell."
+    )
