@@ -1,0 +1,1 @@
+"""Tables in, tables out: what stands between a user's files and the estimators."""

@@ -1,0 +1,128 @@
+"""Which columns are features, of what kind, and their values as the estimators take them."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from manyview.arrays import Array
+from manyview.errors import InputError, listing
+from manyview.io.answers import earlier_answers
+from manyview.io.numbers import is_numeric, read_numbers, require_numbers
+from manyview.io.table import Column, Table
+
+Kind: TypeAlias = Literal["number", "category"] | int  # an integer is the length of a vector
+
+_UNNAMED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
+_NAMED_AS_ID = re.compile(r"(?i:(.*[\W_])?(id|index|row))|.*[a-z]I[dD]")
+_MOSTLY = 0.9
+
+
+def kind_of(table: Table, name: str) -> Kind:
+    """What a column holds. A few stray words do not turn a column of numbers into categories."""
+    column = table.column(name)
+    if pa.types.is_nested(column.type):
+        return _vector_length(column) or "category"
+    values, faults = read_numbers(table, name)
+    numbers = values[np.isfinite(values)]
+    if len(faults):
+        share = len(numbers) / (len(numbers) + len(faults))
+        varied = share >= _MOSTLY and len(np.unique(numbers)) > 10
+        return "number" if varied or (share > 0.5 and (numbers % 1).any()) else "category"
+    if is_numeric(column.type) or (numbers % 1).any():
+        return "number"
+    is_code = pc.any(pc.match_substring_regex(table.text(name), r"^0\d+$")).as_py()
+    return "category" if is_code else "number"
+
+
+def choose_features(
+    table: Table, names: Iterable[str], categories: Collection[str] = ()
+) -> tuple[dict[str, Kind], list[str]]:
+    """The kinds of those columns that can serve as features, and notes on the others."""
+    kinds: dict[str, Kind] = {}
+    unused: dict[str, list[str]] = {}
+    answers = earlier_answers(table.names)
+    for name in names:
+        kind = "category" if name in categories else kind_of(table, name)
+        reason = "output of manyview" if name in answers else _reason_to_skip(table, name, kind)
+        if reason:
+            unused.setdefault(reason, []).append(name)
+        else:
+            kinds[name] = kind
+    return kinds, [f"Not a feature ({why}): {listing(which)}." for why, which in unused.items()]
+
+
+def feature_frame(table: Table, kinds: Mapping[str, Kind]) -> pd.DataFrame:
+    """Floats and categories; a vector column `v` is spread over `v[0]`, `v[1]` and so on."""
+    known = set(table.names)
+    if missing := [name for name in kinds if name not in known]:
+        raise InputError(f"{table.path} lacks columns that the model needs: {listing(missing)}.")
+    remedy = (
+        "Mend or blank that cell, or, when labelling, name the column in --category or --ignore."
+    )
+    plain, vectors = {}, []
+    for name, kind in kinds.items():
+        if kind == "number":
+            plain[name] = require_numbers(table, name, remedy)
+        elif kind == "category":
+            plain[name] = table.text(name).to_pandas().astype("category")
+        else:
+            spread = [f"{name}[{i}]" for i in range(kind)]
+            vectors.append(pd.DataFrame(_vectors(table, name, kind), columns=spread, copy=False))
+    return pd.concat([pd.DataFrame(plain, index=range(len(table))), *vectors], axis=1)
+
+
+def _reason_to_skip(table: Table, name: str, kind: Kind) -> str | None:
+    if _UNNAMED_INDEX.fullmatch(name):
+        return "an unnamed index"
+    if kind == "category":
+        text = table.text(name).drop_null()
+        if not len(text):
+            return "empty"
+        return "text that hardly repeats" if len(text.unique()) > _MOSTLY * len(text) else None
+    if kind == "number":
+        values, _ = read_numbers(table, name)
+        if np.isnan(values).all():
+            return "empty"
+        return "a row number or ID" if _counts_rows(name, values) else None
+    return None
+
+
+def _counts_rows(name: str, values: Array) -> bool:
+    """Whole numbers, all different, that are consecutive, long in order, or named as an ID."""
+    if not np.isfinite(values).all() or (values % 1).any() or len(np.unique(values)) < len(values):
+        return False
+    consecutive = np.ptp(values) == len(values) - 1
+    in_order = len(values) >= 20 and abs(np.sign(np.diff(values)).sum()) == len(values) - 1
+    return bool(consecutive or in_order or _NAMED_AS_ID.fullmatch(name))
+
+
+def _vector_length(column: Column) -> int:
+    """The length of the longest list, or 0 if the cells are not lists of numbers."""
+    item = getattr(column.type, "value_type", pa.null())
+    if not (is_numeric(item) or pa.types.is_boolean(item)):
+        return 0
+    return int(pc.max(pc.list_value_length(column)).as_py() or 0)
+
+
+def _vectors(table: Table, name: str, length: int) -> Array:
+    """Rows by `length`; a null or empty list is a row of NaN."""
+    column = table.column(name)
+    if column.null_count == len(column):
+        return np.full((len(table), length), np.nan)
+    if not _vector_length(column):
+        raise InputError(f"{table.path}: column {name!r} should hold lists of {length} numbers.")
+    lengths = np.asarray(pc.list_value_length(column).fill_null(0))
+    if (odd := (lengths != 0) & (lengths != length)).any():
+        row = int(odd.argmax())
+        raise table.fault(name, row, f"has {lengths[row]} numbers, where {length} are wanted.")
+    flat = np.asarray(pc.list_flatten(column))
+    values = np.full((len(table), length), np.nan, "f4" if flat.itemsize <= 4 else "f8")
+    values[lengths != 0] = flat.reshape(-1, length)
+    if (infinite := np.isinf(values).any(axis=1)).any():
+        raise table.fault(name, int(infinite.argmax()), "has an infinite value. Make it NaN.")
+    return values

@@ -1,0 +1,62 @@
+"""Matching the rows of two files."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from manyview.arrays import Array
+from manyview.errors import InputError, listing
+from manyview.io.table import ROW, Column, Table
+
+
+def find_ids(ids: Column, table: Table, id_column: str) -> Array:
+    """The row of `table` that has each ID, or -1. IDs are text: `007` is not `7`."""
+    own = table.text(id_column)
+    repeats = own.to_pandas().dropna().duplicated()
+    if repeats.any():
+        raise table.fault(id_column, repeats.idxmax(), "is a repeated ID. Give each row its own.")
+    return np.asarray(pc.index_in(ids, value_set=own, skip_nulls=True).fill_null(-1))
+
+
+def unknown_ids(ids: Column, found: Array, source: Table, table: Table) -> list[str]:
+    """A note on the IDs of `source` that `table` lacks; an error if that is all of them."""
+    unknown = ids.filter(pa.array(~found)).fill_null("").unique().to_pylist()
+    if not found.any():
+        raise InputError(
+            f"No ID in {source.path} ({listing(unknown, 3)}) is in {table.path}. "
+            "IDs must be written alike in both, in the column that --id names."
+        )
+    note = f"{source.path.name}: skipped IDs that {table.path.name} lacks: {listing(unknown)}."
+    return [note] if unknown else []
+
+
+def match_rows(table: Table, other: Table, id_column: str | None) -> tuple[Array, list[str]]:
+    """The row of `other` for each row of `table`, or -1, and notes on what did not match.
+
+    Rows are matched by ID. Only an array, which has no IDs, is matched by position.
+    """
+    has_array = table.is_array or other.is_array
+    shared = set(table.names).intersection(other.names)
+    if table.is_array and not other.is_array and ROW in shared:
+        id_column = ROW
+    if has_array and id_column not in shared:
+        if len(table) != len(other):
+            raise InputError(
+                f"{table.path} has {len(table):,} rows and {other.path} has {len(other):,}. "
+                "An array is matched by position, so give as many, or give the other file a "
+                f"column {ROW!r} of positions from 0."
+            )
+        return np.arange(len(table)), [f"{other.path.name}: rows matched by position."]
+    if id_column is None:
+        raise InputError(
+            f"To match the rows of {other.path} with those of {table.path}, "
+            "name the column that identifies them in both with --id."
+        )
+    rows = find_ids(table.text(id_column), other, id_column)
+    used = np.isin(np.arange(len(other)), rows)
+    return rows, unknown_ids(other.text(id_column), used, other, table)
+
+
+def take(column: Column, rows: Array) -> Column:
+    """The cells at `rows`, null at -1."""
+    return column.take(pa.array(rows, mask=rows < 0))

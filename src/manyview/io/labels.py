@@ -1,0 +1,70 @@
+"""From a column of labels, as typed, to classes."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from manyview.arrays import Array
+from manyview.errors import InputError, listing
+from manyview.io.numbers import is_numeric
+from manyview.io.table import Table, as_text
+
+_MAY_MEAN_UNLABELLED = {"-1", "na", "n/a", "#n/a", "nan", "null", "?", "-", "unknown", "unlabelled"}
+
+
+def _key(label: str) -> str:
+    """What the spellings of one class share: `Cat` and `cat `, or `1` and `1.0`."""
+    words = " ".join(unicodedata.normalize("NFC", label).casefold().split())
+    return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", words)
+
+
+def read_labels(table: Table, name: str, unlabelled: Sequence[str] = ()) -> tuple[Array, list[str]]:
+    """Each row's class or None, and notes. Blank cells and `unlabelled` values are None.
+
+    A class is named by its commonest spelling. Typed numbers stay numbers.
+    """
+    column = table.column(name)
+    if pa.types.is_nested(column.type):
+        raise InputError(f"{table.path}: column {name!r} holds lists. Give one label a row.")
+    written = as_text(column).to_pandas().where(np.asarray(table.text(name).is_valid()))
+    codes, spellings = pd.factorize(written)
+    classes: dict[str, list[int]] = {}
+    for code in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable"):
+        classes.setdefault(_key(spellings[code]), []).append(code)
+
+    notes = []
+    doubtful = [
+        spellings[c[0]].strip() for key, c in classes.items() if key in _MAY_MEAN_UNLABELLED
+    ]
+    if doubtful and not unlabelled and set(classes) != {"-1", "1"}:
+        flag = f"--unlabelled={doubtful[0]!r}"
+        if (codes >= 0).all():
+            raise InputError(
+                f"{table.path}: column {name!r} has no blank, but it has {listing(doubtful)}. "
+                f"Give {flag} if that means no label, or --unlabelled='' if it is a class."
+            )
+        notes.append(f"Taken as a class: {listing(doubtful)}. If it means no label, give {flag}.")
+    for value in unlabelled:
+        if not classes.pop(_key(value), None) and value.strip():
+            notes.append(f"No label is {value!r}, which --unlabelled names.")
+
+    labels = np.full(len(spellings) + 1, None, dtype=object)  # the last is for code -1
+    typed = is_numeric(column.type) or pa.types.is_boolean(column.type)
+    for same in classes.values():
+        first = int((codes == same[0]).argmax())
+        labels[same] = label = column[first].as_py() if typed else spellings[same[0]].strip()
+        if len(same) > 1:
+            notes.append(f"Taken as one class, {label!r}: {listing(spellings[same])}.")
+    if not classes:
+        raise InputError(f"{table.path}: column {name!r} has no label. Label a few rows a class.")
+    return labels[codes], notes
+
+
+def read_groups(table: Table, name: str) -> Array:
+    """A whole number for each row's group. A row with a blank is a group of its own."""
+    codes, _ = pd.factorize(table.text(name).to_pandas())
+    return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)

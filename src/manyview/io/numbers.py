@@ -1,0 +1,93 @@
+"""Numbers as people write them: decimal commas, thousands marks, words for a missing value."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from manyview.arrays import Array
+from manyview.io.table import Column, Table, blanked
+
+_MISSING = r"^(n/?a|n\.a\.|nan|<na>|null|none|missing|unknown|#n/a|#\S+!|[?.–—]|-*)$"
+_SPELLINGS = {
+    r"[$€£¥%'’\s]": "",
+    "−": "-",
+    r"^\(([\d.,]+)\)$|^([\d.,]+)-$": r"-\1\2",  # an accountant's negatives
+    "^true$": "1",
+    "^false$": "0",
+}
+_OTHER = {".": ",", ",": "."}
+
+
+def _pattern(mark: str) -> str:
+    whole = rf"\d+|[1-9]\d{{0,2}}(\{_OTHER[mark]}\d{{3}})+"
+    return rf"^[+-]?((({whole})(\{mark}\d*)?|\{mark}\d+)(e[+-]?\d+)?|inf|infinity)$"
+
+
+def _bare(text: Column) -> Column:
+    """Respelled plainly, and null where the cell says that it is missing."""
+    bare = pc.replace_substring_regex(text, r"\pN*\p{No}", "x")  # or 10² would become 102
+    bare = pc.utf8_lower(pc.utf8_normalize(bare, "NFKC"))
+    for pattern, plain in _SPELLINGS.items():
+        bare = pc.replace_substring_regex(bare, pattern, plain)
+    return blanked(bare, pc.match_substring_regex(bare, _MISSING))
+
+
+def _read_with(bare: Column, mark: str) -> Array:
+    fitting = blanked(bare, pc.invert(pc.match_substring_regex(bare, _pattern(mark))))
+    plain = pc.replace_substring(pc.replace_substring(fitting, _OTHER[mark], ""), mark, ".")
+    return _floats(plain)
+
+
+def _floats(column: Column) -> Array:
+    return np.asarray(column.cast(pa.float64(), safe=False))
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
+def decimal_mark(table: Table) -> str | None:
+    """The decimal mark of most cells, near the top of a text table, that allow only one."""
+    top = table.cells.slice(0, max(5, 100_000 // len(table.header)))
+    bare = _bare(pa.chunked_array([part for c in top.columns for part in c.chunks], pa.string()))
+    points, commas = (np.isfinite(_read_with(bare, mark)).sum() for mark in ".,")
+    return None if points == commas else "." if points > commas else ","
+
+
+def read_numbers(table: Table, name: str) -> tuple[Array, Array]:
+    """A column as floats, NaN where missing, and the rows whose cells are not numbers."""
+    column, mark = table.column(name), table.dialect.decimal
+    if is_numeric(column.type):
+        return _floats(column), np.empty(0, int)
+    text = table.text(name)
+    if mark == "." or (mark is None and table.dialect.delimiter != ";"):
+        with suppress(pa.ArrowInvalid):  # the common case, many times faster than patterns
+            return _floats(text), np.empty(0, int)
+
+    spellings = pc.unique(text)  # a column of categories has few
+    cells, bare = np.asarray(pc.index_in(text, spellings)), _bare(spellings)
+    filled = np.asarray(bare.is_valid())[cells]
+    readings = {m: _read_with(bare, m)[cells] for m in ".,"}
+    faults = {m: np.flatnonzero(filled & np.isnan(readings[m])) for m in ".,"}
+    best = min(".,", key=lambda m: (len(faults[m]), m != mark))
+    if mark is None and not any(map(len, faults.values())):
+        for row in np.flatnonzero(filled & (readings["."] != readings[","]))[:1]:
+            raise table.fault(
+                name,
+                row,
+                f"could be {readings['.'][row]:.15g} or {readings[','][row]:.15g}. "
+                "Give --decimal . or --decimal , to say which is the decimal mark.",
+            )
+    return readings[best], faults[best]
+
+
+def require_numbers(table: Table, name: str, remedy: str = "Mend or blank that cell.") -> Array:
+    """A column as finite floats or NaN, or an error that names the first cell that is neither."""
+    values, faults = read_numbers(table, name)
+    if len(faults):
+        raise table.fault(name, faults[0], f"is not a number. {remedy}")
+    if (infinite := np.isinf(values)).any():
+        raise table.fault(name, int(infinite.argmax()), "is infinite. Mend or blank that cell.")
+    return values

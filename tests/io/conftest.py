@@ -1,0 +1,18 @@
+import pytest
+
+from manyview.io.read import read_table
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def table(file):
+    return lambda content, name="table.csv", dialect=None: read_table(file(content, name), dialect)
