@@ -1,0 +1,5 @@
+"""`python -m manyview`."""
+
+from manyview.cli import main
+
+main()

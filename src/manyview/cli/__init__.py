@@ -1,0 +1,37 @@
+"""The `manyview` command. Commands import the library when run, so that `--help` is instant."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from manyview.cli.demo import demo
+from manyview.cli.label import label
+from manyview.cli.predict import predict
+from manyview.errors import InputError
+
+app = typer.Typer(
+    help="Label a table from a few labels, and say how far to trust each answer.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (label, predict, demo):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit: 0 when done, 1 on bad input, 2 on bad usage, 130 on Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a class's name may not fit the console
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="manyview")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except MemoryError:
+        print("Error: out of memory. Try fewer rows or columns.", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,79 @@
+"""The options that several commands share."""
+
+import codecs
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from manyview.errors import InputError
+
+
+def _encoding(name: str | None) -> str | None:
+    try:
+        return name and codecs.lookup(name).name.removesuffix("-sig")
+    except LookupError:
+        raise typer.BadParameter(f"{name!r} is no encoding. Try cp1250 or shift_jis.") from None
+
+
+def _delimiter(text: str | None) -> str | None:
+    if text in ("tab", r"\t"):
+        return "\t"
+    if text is not None and (len(text.encode()) != 1 or text in '"\r\n'):
+        raise typer.BadParameter("wanted one character, or the word tab.")
+    return text
+
+
+def _decimal(text: str | None) -> str | None:
+    if text not in (None, ".", ","):
+        raise typer.BadParameter("wanted a point or a comma.")
+    return text
+
+
+Out = Annotated[Path, Option(metavar="FILE", help="The table to write: .csv, .tsv or .parquet.")]
+Id = Annotated[
+    str | None, Option("--id", metavar="COLUMN", help="The column that names rows in every file.")
+]
+Target = Annotated[str | None, Option(metavar="COLUMN", help="The column of labels.")]
+Labels = Annotated[
+    Path | None, Option(metavar="TABLE", help="A file that holds the labels, joined by --id.")
+]
+Group = Annotated[
+    str | None, Option(metavar="COLUMN", help="Rows that share a value here stay in one fold.")
+]
+Method = Annotated[str, Option(metavar="NAME", help="The method of classifying.")]
+Quick = Annotated[bool, Option("--quick", help="Spend less effort, for a first look.")]
+MaxEpochs = Annotated[int | None, Option(metavar="N", min=1, help="Train for at most N epochs.")]
+Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="The random seed.")]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
+SaveModel = Annotated[Path | None, Option(metavar="FILE", help="Save the model, for predict.")]
+Json = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", callback=_encoding, help="Of text files, if not Unicode or cp1252."),
+]
+Delimiter = Annotated[
+    str | None, Option(metavar="MARK", callback=_delimiter, help="Between cells, if misjudged.")
+]
+Decimal = Annotated[
+    str | None, Option(metavar="MARK", callback=_decimal, help="The decimal mark, if in doubt.")
+]
+
+
+def named(flag: str, values: list[str] | None) -> dict[str, str]:
+    """The NAME=VALUE pairs of a repeated option."""
+    pairs: dict[str, str] = {}
+    for text in values or []:
+        name, _, value = text.partition("=")
+        if not name or not value:
+            raise InputError(f"{flag} wants NAME=VALUE, but got {text!r}.")
+        if name in pairs:
+            raise InputError(f"{flag} gives the name {name!r} twice. Give each its own.")
+        pairs[name] = value
+    return pairs
+
+
+def named_files(flag: str, values: list[str] | None) -> dict[str, Path]:
+    """The NAME=FILE pairs of a repeated option. A shell leaves the `~` after `=` to us."""
+    return {name: Path(value).expanduser() for name, value in named(flag, values).items()}
