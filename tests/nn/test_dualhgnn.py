@@ -29,6 +29,7 @@ def problem(device, share=0.6):
         {},
         {"similarities": ()},
         {"density_threshold": None},
+        {"embedding_size": 8, "hidden_size": 2},
         {"similarities": ("inner", "inner", "cosine"), "heads": 3, "n_layers": 3},
         {"similarities": ("cosine",), "label_weight": 1.7, "connectivity": 0.4, "n_layers": 1},
     ],

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from manyview.nn.hypergraph import Hypergraph, neighbour_pattern
-from manyview.sparse import Pattern, pair_dots, row_softmax, row_sums, weighted_sum
+from manyview.sparse import Pattern, pair_dots, row_softmax, row_sums, scale_pairs, weighted_sum
 
 _ABSENT = -1e30  # the score of an entry that is no membership
 
@@ -13,8 +13,9 @@ _ABSENT = -1e30  # the score of an entry that is no membership
 @torch.no_grad()
 def node_density(x: Tensor, neighbours: Pattern, threshold: float) -> Tensor:
     """Eq. 10: each node's cosine similarities to its neighbours, summed where above δ2."""
-    unit = F.normalize(x)
-    similarity = pair_dots(neighbours, unit, unit)
+    similarity = scale_pairs(
+        neighbours, pair_dots(neighbours, x, x), 1 / x.norm(dim=1).clamp_min(1e-12)
+    )
     counted = (similarity > threshold) & (neighbours.row != neighbours.col)
     return row_sums(neighbours, similarity * counted)
 
@@ -75,26 +76,30 @@ class DensityAwareAttention(nn.Module):
             graph = Hypergraph.from_index(
                 graph, len(x), num_edges or len(x), x.new_ones(len(graph.T))
             )
-        nodes = self.project(x)
-        edges = graph.to_hyperedges(nodes)
-        if self.propagate:
-            nodes = graph.to_nodes(edges)
+        # Every map here is linear, so each sparse product runs on its narrowest form.
+        weights = self.project.weight.view(self.heads, -1, x.shape[1])
+        scorers = (self.attention[:, :, 1] @ weights).flatten(0, 1)
+        edge_scores = graph.to_hyperedges(x @ scorers.T)  # Eq. 8
+        if self.propagate and x.shape[1] > self.project.out_features:
+            nodes = [graph.smooth(x @ weight.T) for weight in weights]
+        else:
+            x = graph.smooth(x) if self.propagate else x
+            nodes = [x @ weight.T for weight in weights]
         of_nodes = of_edges = None
         if self.density_threshold is not None:
             neighbours = neighbour_pattern(edge_index, len(x))
-            of_nodes = node_density(nodes, neighbours, self.density_threshold)
+            of_nodes = node_density(torch.cat(nodes, 1), neighbours, self.density_threshold)
             of_edges = hyperedge_density(graph, of_nodes)
         by_edge, member = graph.pattern, graph.weight > 0
         by_node, member_by_node = by_edge.transpose(member)
         outputs = []
-        for node, edge, (to_edge, to_node) in zip(
-            nodes.chunk(self.heads, 1), edges.chunk(self.heads, 1), self.attention, strict=True
+        for node, vectors, from_edge in zip(
+            nodes, self.attention, edge_scores.T.contiguous().split(2), strict=True
         ):
-            weight = _attend(by_edge, member, edge @ to_edge[1], node @ to_edge[0], of_nodes)
+            from_node = vectors[:, 0] @ node.T
+            weight = _attend(by_edge, member, from_edge[0], from_node[0], of_nodes)
             gathered = self._activation(weighted_sum(by_edge, weight, node))  # Eq. 14
-            weight = _attend(
-                by_node, member_by_node, node @ to_node[0], edge @ to_node[1], of_edges
-            )
+            weight = _attend(by_node, member_by_node, from_node[1], from_edge[1], of_edges)
             outputs.append(self._activation(weighted_sum(by_node, weight, gathered)))  # Eq. 17
         return torch.cat(outputs, 1)
 

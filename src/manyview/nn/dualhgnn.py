@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from manyview.errors import InputError
 from manyview.nn.attention import DensityAwareAttention
-from manyview.nn.hypergraph import Hypergraph, neighbour_pattern
+from manyview.nn.hypergraph import Hypergraph, inverse_root, neighbour_pattern
 from manyview.nn.structure import HypergraphLearner, structure_loss
 from manyview.sparse import Pattern
 from manyview.store import record
@@ -143,7 +143,8 @@ class DualHGNN(nn.Module):
             )
         *hidden_layers, last = self.layers
         for layer in hidden_layers:
-            x = F.normalize(layer(x, graph, scaffold.candidates))
+            x = layer(x, graph, scaffold.candidates)
+            x = x * inverse_root(torch.linalg.vecdot(x, x))[:, None]
         return DualHGNNOutput(last(x, graph, scaffold.candidates), x, embedding, graph, loss)
 
     def loss(

@@ -49,6 +49,10 @@ class Hypergraph:
         """Eq. 9, X = Dv^-1/2 H De^-1/2 E: (hyperedges, d) -> (nodes, d)."""
         return weighted_sum(*self.pattern.transpose(self._normalised), e)
 
+    def smooth(self, x: Tensor) -> Tensor:
+        """ĤX, as Eq. 8 and then Eq. 9."""
+        return self.to_nodes(self.to_hyperedges(x))
+
 
 def inverse_root(degree: Tensor) -> Tensor:
     """degree^-1/2, with 1 where the degree is zero and no entry will use it."""

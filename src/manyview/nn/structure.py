@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from manyview.errors import InputError
-from manyview.nn.hypergraph import Hypergraph, neighbour_pattern
-from manyview.sparse import Pattern, pair_dots
+from manyview.nn.hypergraph import Hypergraph, inverse_root, neighbour_pattern
+from manyview.sparse import Pattern, pair_dots, scale_pairs
 
 
 class HypergraphLearner(nn.Module):
@@ -46,15 +45,26 @@ class HypergraphLearner(nn.Module):
         """
         candidates = neighbour_pattern(edge_index, len(x))
         own = candidates.row == candidates.col
-        embedding = F.normalize(self.embed(x))  # Eq. 1
+        embedding = self.embed(x)  # Eq. 1
+        inverse_length = inverse_root(torch.linalg.vecdot(embedding, embedding))
         incidences = []
         for kind, weight in zip(self.similarities, self.view_weight, strict=True):
-            z = F.normalize(embedding * weight) if kind == "cosine" else embedding * weight
-            similarity = pair_dots(candidates, z, z)  # Eq. 2
+            # <w z_i, w z_j>, in the input's dimensions where they are fewer.
+            if x.shape[1] < len(weight):
+                weighted = self.embed.weight.T * weight
+                left, right = x @ (weighted @ weighted.T), x
+            else:
+                left = right = embedding * weight
+            cosine = kind == "cosine"
+            factor = inverse_root(torch.linalg.vecdot(left, right)) if cosine else inverse_length
+            similarity = scale_pairs(
+                candidates, pair_dots(candidates, left, right), factor
+            )  # Eq. 2
             incidences.append(similarity * (own | (similarity >= self.threshold)))  # Eq. 3
         views = torch.stack(incidences)
         mean = views.mean(0)  # Eq. 4
-        return Hypergraph(candidates, mean), embedding, (views - mean).square().mean()  # Eq. 5
+        inconsistency = (views - mean).square().mean()  # Eq. 5
+        return Hypergraph(candidates, mean), embedding * inverse_length[:, None], inconsistency
 
 
 class StructureLoss(NamedTuple):
@@ -73,10 +83,10 @@ def structure_loss(merged: Hypergraph, embedding: Tensor, inconsistency: Tensor)
     takes the degrees too, since Ĥ ignores scale. Sums are averaged over nodes or entries, since
     a sparse sum divided by n² vanishes.
     """
-    kept = merged.to_hyperedges(embedding).square().sum()  # tr(Z^T Ĥ Z)
-    reach = merged.to_nodes(merged.to_hyperedges(embedding.new_ones(len(embedding), 1)))  # Ĥ1
+    pooled = merged.to_hyperedges(embedding).flatten()
+    reach = merged.smooth(embedding.new_ones(len(embedding), 1))  # Ĥ1
     return StructureLoss(
-        smoothness=(embedding.square().sum() - kept) / len(embedding),
+        smoothness=1 - pooled @ pooled / len(embedding),  # tr(Z^T (I - Ĥ) Z) / n, for unit rows
         sparsity=merged.weight.square().mean(),
         connectivity=-(merged.node_degree * reach[:, 0] + 1e-6).log().mean(),
         consistency=inconsistency,

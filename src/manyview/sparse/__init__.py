@@ -2,6 +2,14 @@
 
 from manyview.sparse.neighbours import nearest
 from manyview.sparse.pattern import Pattern
-from manyview.sparse.products import pair_dots, row_softmax, row_sums, weighted_sum
+from manyview.sparse.products import pair_dots, row_softmax, row_sums, scale_pairs, weighted_sum
 
-__all__ = ["Pattern", "nearest", "pair_dots", "row_softmax", "row_sums", "weighted_sum"]
+__all__ = [
+    "Pattern",
+    "nearest",
+    "pair_dots",
+    "row_softmax",
+    "row_sums",
+    "scale_pairs",
+    "weighted_sum",
+]

@@ -29,6 +29,11 @@ def row_sums(pattern: Pattern, values: Tensor) -> Tensor:
     return values.new_zeros(pattern.shape[0]).index_add(0, pattern.row, values)
 
 
+def scale_pairs(pattern: Pattern, values: Tensor, factor: Tensor) -> Tensor:
+    """A square matrix's values, each times the `factor` of its row and of its column."""
+    return values * factor.index_select(0, pattern.row) * factor.index_select(0, pattern.col)
+
+
 def row_softmax(pattern: Pattern, scores: Tensor) -> Tensor:
     """A softmax over each row's entries: (entries,) -> (entries,)."""
     top = scores.new_zeros(pattern.shape[0])
