@@ -89,4 +89,4 @@ def forward(model, X0, candidates, H0):
         W = part.project.weight.T
         X = layer(X, H, candidates, W, part.attention, s.density_threshold, depth == 0, last)
         X = X if last else unit(X)
-    return X, loss
+    return s.logit_scale * X, loss

@@ -26,14 +26,15 @@ class DualHGNNSettings:
     hidden_size: int = 64
     heads: int = 2
     n_layers: int = 2
-    similarity_threshold: float = 0.7  # δ1
+    similarity_threshold: float = 0.8  # δ1
     density_threshold: float | None = 0.5  # δ2; None leaves density out
     learned_share: float = 0.5  # η
-    smoothness: float = 1.0  # α
+    smoothness: float = 0.1  # α
     sparsity: float = 0.1  # β
     connectivity: float = 0.01  # γ
     consistency: float = 1.0  # μ
     label_weight: float = 1.0  # λ
+    logit_scale: float = 4.0  # the last layer reads rows of unit length
     n_components: int = 50  # principal components kept as the input
     n_neighbors: int = 10
     refresh_every: int = 50  # epochs between searches for candidates in the learned space
@@ -145,7 +146,8 @@ class DualHGNN(nn.Module):
         for layer in hidden_layers:
             x = layer(x, graph, scaffold.candidates)
             x = x * inverse_root(torch.linalg.vecdot(x, x))[:, None]
-        return DualHGNNOutput(last(x, graph, scaffold.candidates), x, embedding, graph, loss)
+        logits = s.logit_scale * last(x, graph, scaffold.candidates)
+        return DualHGNNOutput(logits, x, embedding, graph, loss)
 
     def loss(
         self, output: DualHGNNOutput, nodes: Tensor, labels: Tensor, weight: Tensor | None = None

@@ -22,6 +22,8 @@ from manyview.nodes.links import Links, from_neighbours
 from manyview.nodes.space import Space
 from manyview.sparse import Pattern
 
+_INPUT_LENGTH = 20  # at unit length the ELUs would work in their linear range alone
+
 
 def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Task) -> Outcome[Rows]:
     """Train on all rows at once. The user's views enter side by side, with equal variance."""
@@ -34,7 +36,7 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     original = Hypergraph(*Pattern.from_scipy(_original(links, near), device))
     scaffold = Scaffold(Pattern.from_scipy(near, device)[0], original)
 
-    x = torch.tensor(points, device=device)
+    x = _INPUT_LENGTH * torch.tensor(points, device=device)
     codes = torch.tensor(task.codes, device=device)
     weight = torch.tensor(task.class_weight, dtype=torch.float32, device=device)
     taught, held = (torch.tensor(part, device=device) for part in task.early_stopping_split())
