@@ -7,6 +7,7 @@ from manyview.io.read import read_table
 def file(tmp_path):
     def write(content, name="table.csv"):
         path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 

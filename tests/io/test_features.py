@@ -93,3 +93,18 @@ def test_a_list_column_is_a_vector(tmp_path):
     assert_array_equal(frame, [[1, 2], [np.nan, np.nan], [3, np.nan]])
     with pytest.raises(InputError, match=r"'w', data row 1: .* has 1 numbers, where 2"):
         features(read)
+
+
+def test_spellings_of_a_category_are_one_level_in_every_file(table):
+    read = table("sex,x\nMale,1.5\nmale,2\nmale ,3\nF,4\n,5\nF,6\n")
+    kinds, notes = choose_features(read, ["sex"])
+    assert feature_frame(read, kinds)["sex"].cat.codes.tolist() == [1, 1, 1, 0, -1, 0]
+    assert notes == ["Spellings taken as one category in 'sex': 'Male/male'."]
+    assert (
+        feature_frame(table("sex\nMALE\n"), kinds)["sex"][0] == feature_frame(read, kinds)["sex"][0]
+    )
+
+
+def test_earlier_view_weights_are_not_features(table):
+    read = table("predicted,view_weight_FA,weight\na,0.5,1.5\na,0.7,2.5\n")
+    assert choose_features(read, read.names)[0] == {"weight": "number"}

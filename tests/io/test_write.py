@@ -5,7 +5,7 @@ import pytest
 
 from manyview import InputError
 from manyview.io import write
-from manyview.io.answers import with_answers
+from manyview.io.answers import answer_columns, with_columns
 from manyview.io.read import read_table
 from manyview.io.write import check_outputs, write_table
 
@@ -14,7 +14,8 @@ ODD = ',id,a,a\nr1,007,NA, 1.50\nr2,"x,""y""\nz",,=1+1\n'
 
 def answered(read, given=None):
     proba = np.array([[0.25, 0.75], [0.1, 0.9]], "f4")
-    return with_answers(read, np.array(["cat", "dog"]), proba, np.array([0.5, 0.123456]), given)
+    columns = answer_columns(np.array(["cat", "dog"]), proba, np.array([0.5, 0.123456]), given)
+    return with_columns(read, columns)
 
 
 def test_cells_are_written_back_as_they_were(table, tmp_path):

@@ -27,7 +27,7 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)")
 
 def read_delimited(path: Path, given: Dialect) -> Table:
     """Read a text table. Only a title and empty rows are left out, and the notes say so."""
-    data, encoding = _decode(path, given.encoding)
+    data, encoding = decode(path, given.encoding)
     head = [line[0].decode() for line in islice(_LINE.finditer(data), _HEAD_LINES)]
     delimiter = given.delimiter or _sniff(head)
     title, header, start = _find_header(path, head, delimiter)
@@ -50,7 +50,7 @@ def read_delimited(path: Path, given: Dialect) -> Table:
     return replace(table, dialect=replace(dialect, decimal=given.decimal or decimal_mark(table)))
 
 
-def _decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
+def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """The file as UTF-8 that ends in a newline, and the encoding that it had."""
     raw = path.read_bytes()
     matches = from_bytes(

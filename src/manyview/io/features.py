@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.answers import earlier_answers
+from manyview.io.labels import spelling_key
 from manyview.io.numbers import is_numeric, read_numbers, require_numbers
-from manyview.io.table import Column, Table
+from manyview.io.table import UNNAMED_INDEX, Column, Table
 
 Kind: TypeAlias = Literal["number", "category"] | int  # an integer is the length of a vector
 
-_UNNAMED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 _NAMED_AS_ID = re.compile(r"(?i:(.*[\W_])?(id|index|row))|.*[a-z]I[dD]")
 _MOSTLY = 0.9
 
@@ -53,11 +53,23 @@ def choose_features(
             unused.setdefault(reason, []).append(name)
         else:
             kinds[name] = kind
-    return kinds, [f"Not a feature ({why}): {listing(which)}." for why, which in unused.items()]
+    notes = [f"Not a feature ({why}): {listing(which)}." for why, which in unused.items()]
+    for name in (name for name, kind in kinds.items() if kind == "category"):
+        levels: dict[str, list[str]] = {}
+        for spelling in table.text(name).drop_null().unique().to_pylist():
+            levels.setdefault(spelling_key(spelling), []).append(spelling)
+        if merged := ["/".join(same) for same in levels.values() if len(same) > 1]:
+            notes.append(f"Spellings taken as one category in {name!r}: {listing(merged)}.")
+    return kinds, notes
 
 
-def feature_frame(table: Table, kinds: Mapping[str, Kind]) -> pd.DataFrame:
-    """Floats and categories; a vector column `v` is spread over `v[0]`, `v[1]` and so on."""
+def feature_frame(
+    table: Table, kinds: Mapping[str, Kind], as_spelled: bool = False
+) -> pd.DataFrame:
+    """Floats and categories; a vector column `v` is spread over `v[0]`, `v[1]` and so on.
+
+    A category is named by what its spellings share, so that it is the same in every file.
+    """
     known = set(table.names)
     if missing := [name for name in kinds if name not in known]:
         raise InputError(f"{table.path} lacks columns that the model needs: {listing(missing)}.")
@@ -69,7 +81,9 @@ def feature_frame(table: Table, kinds: Mapping[str, Kind]) -> pd.DataFrame:
         if kind == "number":
             plain[name] = require_numbers(table, name, remedy)
         elif kind == "category":
-            plain[name] = table.text(name).to_pandas().astype("category")
+            spelled = table.text(name).to_pandas().astype("category")
+            levels = spelled if as_spelled else spelled.map(spelling_key, na_action="ignore")
+            plain[name] = levels.astype("category")
         else:
             spread = [f"{name}[{i}]" for i in range(kind)]
             vectors.append(pd.DataFrame(_vectors(table, name, kind), columns=spread, copy=False))
@@ -77,7 +91,7 @@ def feature_frame(table: Table, kinds: Mapping[str, Kind]) -> pd.DataFrame:
 
 
 def _reason_to_skip(table: Table, name: str, kind: Kind) -> str | None:
-    if _UNNAMED_INDEX.fullmatch(name):
+    if UNNAMED_INDEX.fullmatch(name):
         return "an unnamed index"
     if kind == "category":
         text = table.text(name).drop_null()

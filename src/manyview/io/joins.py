@@ -60,3 +60,10 @@ def match_rows(table: Table, other: Table, id_column: str | None) -> tuple[Array
 def take(column: Column, rows: Array) -> Column:
     """The cells at `rows`, null at -1."""
     return column.take(pa.array(rows, mask=rows < 0))
+
+
+def spread(column: Column, rows: Array, length: int) -> Column:
+    """A column of `length` cells, with those of `column` at `rows` and null elsewhere."""
+    origin = np.full(length, -1)
+    origin[rows] = np.arange(len(rows))
+    return take(column, origin)

@@ -16,13 +16,15 @@ from manyview.io.table import Table, as_text
 _MAY_MEAN_UNLABELLED = {"-1", "na", "n/a", "#n/a", "nan", "null", "?", "-", "unknown", "unlabelled"}
 
 
-def _key(label: str) -> str:
-    """What the spellings of one class share: `Cat` and `cat `, or `1` and `1.0`."""
-    words = " ".join(unicodedata.normalize("NFC", label).casefold().split())
+def spelling_key(label: str) -> str:
+    """What the spellings of one class or category share: `Cat` and `cat `, or `1` and `1.0`."""
+    words = " ".join(unicodedata.normalize("NFC", label).casefold().replace("−", "-").split())
     return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", words)
 
 
-def read_labels(table: Table, name: str, unlabelled: Sequence[str] = ()) -> tuple[Array, list[str]]:
+def read_labels(
+    table: Table, name: str, unlabelled: Sequence[str] = (), minus_one_is_class: bool = False
+) -> tuple[Array, list[str]]:
     """Each row's class or None, and notes. Blank cells and `unlabelled` values are None.
 
     A class is named by its commonest spelling. Typed numbers stay numbers.
@@ -34,12 +36,11 @@ def read_labels(table: Table, name: str, unlabelled: Sequence[str] = ()) -> tupl
     codes, spellings = pd.factorize(written)
     classes: dict[str, list[int]] = {}
     for code in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable"):
-        classes.setdefault(_key(spellings[code]), []).append(code)
+        classes.setdefault(spelling_key(spellings[code]), []).append(code)
 
     notes = []
-    doubtful = [
-        spellings[c[0]].strip() for key, c in classes.items() if key in _MAY_MEAN_UNLABELLED
-    ]
+    suspect = _MAY_MEAN_UNLABELLED - {"-1"} if minus_one_is_class else _MAY_MEAN_UNLABELLED
+    doubtful = [spellings[c[0]].strip() for key, c in classes.items() if key in suspect]
     if doubtful and not unlabelled and set(classes) != {"-1", "1"}:
         flag = f"--unlabelled={doubtful[0]!r}"
         if (codes >= 0).all():
@@ -49,7 +50,7 @@ def read_labels(table: Table, name: str, unlabelled: Sequence[str] = ()) -> tupl
             )
         notes.append(f"Taken as a class: {listing(doubtful)}. If it means no label, give {flag}.")
     for value in unlabelled:
-        if not classes.pop(_key(value), None) and value.strip():
+        if not classes.pop(spelling_key(value), None) and value.strip():
             notes.append(f"No label is {value!r}, which --unlabelled names.")
 
     labels = np.full(len(spellings) + 1, None, dtype=object)  # the last is for code -1

@@ -39,5 +39,6 @@ def _plain_rows(table: Table, view_files: Mapping[str, Path]) -> Any:
     """The features of `table` for a model that was fitted in Python, and so has no recipe."""
     if view_files:
         raise InputError("--view needs a model that was saved by manyview label.")
-    frame = feature_frame(table, {name: kind_of(table, name) for name in table.content})
+    kinds = {name: kind_of(table, name) for name in table.content}
+    frame = feature_frame(table, kinds, as_spelled=True)
     return frame.to_numpy() if table.is_array else frame

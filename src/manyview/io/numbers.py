@@ -1,5 +1,6 @@
 """Numbers as people write them: decimal commas, thousands marks, words for a missing value."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -17,6 +18,7 @@ _SPELLINGS = {
     "^true$": "1",
     "^false$": "0",
 }
+_NO_WORD = re.compile(rf"{_MISSING}|\W?(inf|infinity)|true|false|[\W\d]*(\d\.?e[+−-]?\d+)?")
 _OTHER = {".": ",", ",": "."}
 
 
@@ -42,6 +44,11 @@ def _read_with(bare: Column, mark: str) -> Array:
 
 def _floats(column: Column) -> Array:
     return np.asarray(column.cast(pa.float64(), safe=False))
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell is neither a number nor a way of saying that one is missing."""
+    return not _NO_WORD.fullmatch(cell.strip().lower())
 
 
 def is_numeric(kind: pa.DataType) -> bool:

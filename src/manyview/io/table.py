@@ -1,5 +1,6 @@
 """A table as the user wrote it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from manyview.errors import InputError, listing
 Column: TypeAlias = Any  # an Arrow array; PyArrow ships no types
 
 ROW, VALUES = "row", "values"  # the two columns of a table made from an array
+UNNAMED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 
 
 @dataclass(frozen=True)

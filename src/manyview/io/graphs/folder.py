@@ -1,0 +1,76 @@
+"""A folder a view, with a matrix file a subject."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+
+from manyview.errors import InputError, listing
+from manyview.io.graphs.archive import is_square, read_variables
+from manyview.io.graphs.matrix import Matrix, read_text_matrix
+from manyview.io.graphs.source import ONLY_VIEW, Location, Source, graph_table
+from manyview.io.graphs.stack import stack
+from manyview.io.read import reading
+from manyview.io.table import Dialect
+from manyview.progress import track
+
+_ENDING = re.compile(r"(?i)\.((csv|tsv|tab|txt|dat|edge)(\.gz)?|npy|npz|mat)$")
+_NOT_DATA = re.compile(r"(?i)\.|~\$|__MACOSX|readme|licen[cs]e")
+
+
+def contents(folder: Path) -> list[Path]:
+    """What the folder holds, less what systems and people leave beside data. 2 comes before 10."""
+    kept = (path for path in folder.iterdir() if not _NOT_DATA.match(path.name))
+    return sorted(kept, key=lambda path: _natural(path.name))
+
+
+def read_folder(at: Location, aside: Collection[Path | None]) -> Source:
+    """The views in subfolders, or else the folder's own files, but for those set `aside`."""
+    skipped = {path.resolve() for path in aside if path}
+    folders = [path for path in contents(at.path) if path.is_dir()]
+    found = {f.name: files for f in folders if (files := _files_by_id(f, skipped))}
+    found = found or {ONLY_VIEW: _files_by_id(at.path, skipped)}
+    ids = sorted({subject for files in found.values() for subject in files}, key=_natural)
+    if not ids:
+        raise InputError(
+            f"{at.path} holds no graphs. Wanted a folder a view with a matrix file a subject, "
+            "a TU folder or OGB's raw folder."
+        )
+    rows = {subject: row for row, subject in enumerate(ids)}
+    views = {
+        view: {rows[i]: read_matrix(files[i], at.dialect) for i in track(files, f"Reading {view}")}
+        for view, files in found.items()
+    }
+    table = graph_table(at.path, {at.id_column or "id": np.array(ids)})
+    return stack(views, table, [path for files in found.values() for path in files.values()], at)
+
+
+def read_matrix(path: Path, dialect: Dialect) -> Matrix:
+    """The one square matrix in a text, .npy, .npz or .mat file."""
+    if path.suffix.lower() not in (".npy", ".npz", ".mat"):
+        with reading(path):
+            return read_text_matrix(path, dialect)
+    variables = read_variables(path)
+    squares = [values for values in variables.values() if is_square(values)]
+    if len(squares) != 1:
+        shapes = (f"{name} {values.shape}" for name, values in variables.items())
+        raise InputError(f"{path} holds {listing(shapes)}, but one square matrix is wanted.")
+    return Matrix(str(path), squares[0])
+
+
+def _files_by_id(folder: Path, skipped: Collection[Path]) -> dict[str, Path]:
+    """The ID is the file's name, less its ending and any `_view` or `view_`."""
+    view = re.escape(folder.name)
+    files: dict[str, Path] = {}
+    for path in contents(folder):
+        if _ENDING.search(path.name) and path.resolve() not in skipped:
+            subject = _ENDING.sub("", path.name).strip()
+            if files.setdefault(subject, path) != path:
+                raise InputError(f"{files[subject]} and {path} have the same ID. Keep one.")
+    bare = {re.sub(rf"(?i)^{view}[_.-]|[_.-]{view}$", "", i): path for i, path in files.items()}
+    return bare if len(bare) == len(files) and files.keys().isdisjoint(bare) else files
+
+
+def _natural(name: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name

@@ -1,0 +1,69 @@
+"""What every reader of graphs gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+import manyview
+from manyview.arrays import Array
+from manyview.errors import InputError
+from manyview.io.table import Column, Dialect, Table
+
+if TYPE_CHECKING:
+    from manyview.graphs import GraphSet
+
+NUMBER = "graph"  # the column that numbers graphs which have no IDs
+ONLY_VIEW = "graph"  # the name of a view that the files leave unnamed
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where the graphs are, and what the files cannot say for themselves."""
+
+    path: Path
+    id_column: str | None = None
+    nodes: Path | None = None
+    subject_axis: str | None = None
+    dialect: Dialect = field(default_factory=Dialect)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Graphs as read. `table` has a row a graph: its ID first, then any values stored with it."""
+
+    arrays: dict[str, Any]  # the arguments of `GraphSet.from_dense` or `GraphSet.from_edges`
+    table: Table
+    files: Sequence[Path]
+    notes: Sequence[str] = ()
+    masked: Mapping[str, int] = field(default_factory=dict)  # by region, the graphs that lack it
+
+    @property
+    def id_column(self) -> str:
+        return self.table.names[0]
+
+    def graphs(self) -> "GraphSet":
+        kind = manyview.GraphSet
+        try:
+            return (kind.from_dense if "A" in self.arrays else kind.from_edges)(**self.arrays)
+        except InputError as error:
+            raise InputError(f"{self.table.path}: {error}") from error
+
+
+def graph_table(path: Path, columns: Mapping[str, Array]) -> Table:
+    """A table of one value a graph in each column."""
+    cells = pa.table({name: _column(values) for name, values in columns.items()})
+    return Table(path, tuple(columns), cells, Dialect(decimal="."))
+
+
+def _column(values: Array) -> Column:
+    """NaN is blank, and whole numbers are integers even where they were stored as floats."""
+    if values.dtype.kind not in "fiu":
+        return pa.array(values.tolist())
+    blank = np.isnan(values)
+    known = np.where(blank, 0, values)
+    whole = (np.abs(known, dtype=float) < 2**63).all() and not (known % 1).any()
+    return pa.array(known.astype(np.int64 if whole else float), mask=blank)
