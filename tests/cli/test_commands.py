@@ -8,23 +8,8 @@ import pandas as pd
 import pytest
 
 import manyview
-from manyview.cli import main
 
 TRUTH = ["NA"] * 20 + ["dog"] * 20
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def call(line, code=0):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        printed = capsys.readouterr()
-        assert stop.value.code == code, printed.err
-        return printed.err if code else printed.out
-
-    return call
 
 
 @pytest.fixture
@@ -56,6 +41,11 @@ def test_label_then_predict(run, pets):
     Path("new.csv").write_text("coat;c;extra;b;a\nlong;9,1;x;8,5;9\ncurly;0,1;y;?;0\n")
     assert "Rows       2" in run("predict pets.model new.csv --out new.parquet")
     assert pd.read_parquet("new.parquet")["predicted"].tolist() == ["dog", "NA"]
+
+    run("embed pets.model pets.csv --out embedded.csv")
+    embedded = pd.read_csv("embedded.csv")
+    assert list(embedded)[6:8] == ["cluster", "embedding_0"]
+    assert embedded["cluster"].tolist() in ([0] * 20 + [1] * 20, [1] * 20 + [0] * 20)
 
     Path("new.csv").write_text("coat,c,a\nlong,9,9\n")
     assert "needs: 'b'" in run("predict pets.model new.csv --out never.csv", code=1)
@@ -95,7 +85,7 @@ def test_predict_with_a_model_fitted_in_python(run, pets):
 
 
 def test_demo(run):
-    summary = json.loads(run("demo --json"))
+    summary = json.loads(run("demo table --json"))
     assert summary["hidden"]["rows"] == 310
     assert summary["hidden"]["accuracy"] >= 0.95
     assert not list(Path().iterdir())

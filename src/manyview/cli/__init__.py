@@ -6,20 +6,22 @@ from collections.abc import Sequence
 
 import typer
 
+from manyview.cli.classify import classify
 from manyview.cli.demo import demo
+from manyview.cli.embed import embed
 from manyview.cli.label import label
 from manyview.cli.predict import predict
 from manyview.errors import InputError
 
 app = typer.Typer(
-    help="Label a table from a few labels, and say how far to trust each answer.",
+    help="Label a table or classify graphs, and say how far to trust each answer.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (label, predict, demo):
+for command in (label, classify, predict, embed, demo):
     app.command()(command)
 
 
@@ -33,5 +35,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
     except MemoryError:
-        print("Error: out of memory. Try fewer rows or columns.", file=sys.stderr)
+        print("Error: out of memory. Try fewer rows, columns or graphs.", file=sys.stderr)
         sys.exit(1)

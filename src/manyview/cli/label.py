@@ -8,7 +8,8 @@ from typer import Argument, Option
 import manyview
 from manyview import progress
 from manyview.cli import options
-from manyview.cli.summary import Summary, answers_summary, counts, estimate_summary, show
+from manyview.cli.results import deliver
+from manyview.cli.summary import Summary, counts, estimate_summary, show
 
 if TYPE_CHECKING:
     from manyview.io.table import Table
@@ -26,9 +27,7 @@ def label(
     category: Annotated[
         list[str] | None, Option(metavar="COLUMNS", help="Columns of codes, not of numbers.")
     ] = None,
-    unlabelled: Annotated[
-        list[str] | None, Option(metavar="VALUE", help="A value that, like a blank, is no label.")
-    ] = None,
+    unlabelled: options.Unlabelled = None,
     view: Annotated[
         list[str] | None,
         Option(metavar="NAME=COLUMNS_OR_FILE", help="A view: a,b or px* or first:last, or a file."),
@@ -87,9 +86,9 @@ def run(
     request: "Request", out: Path | None, model_file: Path | None, **settings: Any
 ) -> tuple["Table", Summary]:
     """Read, fit a `NodeClassifier` with `settings`, and write. Return the answers and summary."""
-    from manyview.io.answers import with_answers
+    from manyview.io.answers import answer_columns
     from manyview.io.task import read_task
-    from manyview.io.write import check_outputs, write_table
+    from manyview.io.write import check_outputs
 
     check_outputs(out, [model_file], request.inputs)
     task = read_task(request)
@@ -103,13 +102,12 @@ def run(
             graphs=task.graphs or None,
         )
     proba, uncertainty = model.label_distributions_, model.opinions_.uncertainty
-    answered = with_answers(task.table, model.classes_, proba, uncertainty, task.labels)
-    if out:
-        write_table(answered, out)
+    columns = answer_columns(model.classes_, proba, uncertainty, task.labels)
+    answered, summary = deliver(task.table, columns, out, task.notes)
     if model_file:
         model.metadata_["recipe"] = task.recipe
         model.save(model_file)
-    return answered, answers_summary(answered, out, task.notes) | {
+    return answered, summary | {
         "labelled": counts(task.labels),
         "views": task.recipe["layout"],
         "estimate": estimate_summary(model),

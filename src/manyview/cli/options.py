@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from manyview.errors import InputError
 
@@ -25,12 +25,25 @@ def _delimiter(text: str | None) -> str | None:
     return text
 
 
+def _axis(text: str | None) -> str | None:
+    if text not in (None, "first", "last"):
+        raise typer.BadParameter("wanted first or last.")
+    return text
+
+
 def _decimal(text: str | None) -> str | None:
     if text not in (None, ".", ","):
         raise typer.BadParameter("wanted a point or a comma.")
     return text
 
 
+Model = Annotated[Path, Argument(metavar="MODEL", help="A file that --model saved.")]
+NewData = Annotated[
+    Path, Argument(metavar="DATA", help="A table or graphs, as the model was fitted on.")
+]
+NewView = Annotated[
+    list[str] | None, Option(metavar="NAME=FILE", help="The new rows' file for a view.")
+]
 Out = Annotated[Path, Option(metavar="FILE", help="The table to write: .csv, .tsv or .parquet.")]
 Id = Annotated[
     str | None, Option("--id", metavar="COLUMN", help="The column that names rows in every file.")
@@ -38,6 +51,16 @@ Id = Annotated[
 Target = Annotated[str | None, Option(metavar="COLUMN", help="The column of labels.")]
 Labels = Annotated[
     Path | None, Option(metavar="TABLE", help="A file that holds the labels, joined by --id.")
+]
+Unlabelled = Annotated[
+    list[str] | None, Option(metavar="VALUE", help="A value that, like a blank, is no label.")
+]
+Nodes = Annotated[
+    Path | None, Option(metavar="FILE", help="A table that names the graphs' nodes, in order.")
+]
+SubjectAxis = Annotated[
+    str | None,
+    Option(metavar="first|last", callback=_axis, help="Of an array whose three sizes are equal."),
 ]
 Group = Annotated[
     str | None, Option(metavar="COLUMN", help="Rows that share a value here stay in one fold.")
@@ -47,7 +70,9 @@ Quick = Annotated[bool, Option("--quick", help="Spend less effort, for a first l
 MaxEpochs = Annotated[int | None, Option(metavar="N", min=1, help="Train for at most N epochs.")]
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="The random seed.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
-SaveModel = Annotated[Path | None, Option(metavar="FILE", help="Save the model, for predict.")]
+SaveModel = Annotated[
+    Path | None, Option(metavar="FILE", help="Save the model, for predict and embed.")
+]
 Json = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
 Encoding = Annotated[
     str | None,

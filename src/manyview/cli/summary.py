@@ -3,13 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import typer
 
 if TYPE_CHECKING:
-    from manyview.io.table import Table
+    from manyview.evidence import Opinions
+    from manyview.io.graphs.source import Source
     from manyview.io.views import Layout
 
 Summary: TypeAlias = dict[str, Any]
@@ -20,15 +20,10 @@ def counts(labels: Iterable[object]) -> dict[str, int]:
     return {str(label): n for label, n in Counter(labels).most_common() if label is not None}
 
 
-def answers_summary(answered: "Table", out: Path | None, notes: list[str]) -> Summary:
-    """The part that every command with answers shares."""
-    from manyview.io.answers import ANSWERS
-
-    added = answered.names[-len(ANSWERS) :]
-    if added != list(ANSWERS):
-        notes = [*notes, f"The usual names are taken, so the answers are {', '.join(added)}."]
-    predicted = counts(answered.column(added[0]).to_pylist())
-    return {"rows": len(answered), "predicted": predicted, "out": out and str(out), "notes": notes}
+def graphs_summary(source: "Source", opinions: "Opinions") -> Summary:
+    """The part that every command on graphs shares."""
+    weights = dict(zip(opinions.view_names, opinions.weight.mean(0).tolist(), strict=True))
+    return {"graphs": len(source.table), "view_weights": weights, "masked": dict(source.masked)}
 
 
 def estimate_summary(model: object) -> Summary | None:
@@ -37,8 +32,8 @@ def estimate_summary(model: object) -> Summary | None:
     if estimate is None:
         return None
     shares = ("accuracy", "balanced_accuracy", "majority")
-    interval = [float(end) for end in estimate.interval]
-    return {name: float(getattr(estimate, name)) for name in shares} | {"interval": interval}
+    intervals = {name: list(getattr(estimate, name)) for name in ("interval", "balanced_interval")}
+    return {name: float(getattr(estimate, name)) for name in shares} | intervals
 
 
 def _tally(counted: dict[str, int], most: int = 12) -> str:
@@ -49,10 +44,11 @@ def _tally(counted: dict[str, int], most: int = 12) -> str:
 
 def _estimate(estimate: Summary) -> str:
     low, high = estimate["interval"]
+    balanced_low, balanced_high = estimate["balanced_interval"]
     return (
         f"{estimate['accuracy']:.1%} out of fold (95% interval {low:.1%} to {high:.1%}); "
-        f"balanced {estimate['balanced_accuracy']:.1%}; "
-        f"always the commonest class {estimate['majority']:.1%}"
+        f"always the commonest class {estimate['majority']:.1%}; "
+        f"balanced {estimate['balanced_accuracy']:.1%} ({balanced_low:.1%} to {balanced_high:.1%})"
     )
 
 
@@ -64,12 +60,21 @@ def _views(views: "Layout") -> str:
     return ", ".join(f"{name} ({n:,} feature{'s' * (n != 1)})" for name, n in widths.items())
 
 
+def _weights(weights: dict[str, float]) -> str:
+    return "mean weight " + ", ".join(f"{view} {weight:.2f}" for view, weight in weights.items())
+
+
 _LINES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "data": ("Data", str),
     "rows": ("Rows", "{:,}".format),
+    "graphs": ("Graphs", "{:,}".format),
     "labelled": ("Labelled", lambda given: f"{sum(given.values()):,}: {_tally(given)}"),
     "views": ("Views", _views),
+    "view_weights": ("Views", _weights),
+    "masked": ("Masked", lambda nodes: f"graphs that lack a region: {_tally(nodes)}"),
     "predicted": ("Predicted", _tally),
+    "dimensions": ("Embedding", "{:,} dimensions".format),
+    "cluster": ("Clusters", lambda sizes: ", ".join(f"{n:,} in {k}" for k, n in sizes.items())),
     "estimate": ("Estimate", _estimate),
     "hidden": ("Accuracy", "{0[accuracy]:.1%} on the {0[rows]} hidden labels".format),
     "out": ("Wrote", str),

@@ -1,0 +1,55 @@
+"""Running a saved model of either kind on new data, for `predict` and `embed`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import manyview
+from manyview import progress
+from manyview.arrays import Array
+from manyview.cli.summary import Summary, graphs_summary
+from manyview.errors import InputError
+from manyview.evidence import Answers
+from manyview.io.answers import weight_columns
+from manyview.io.graphs.read import read_graphs
+from manyview.io.graphs.source import Location
+from manyview.io.new_rows import read_new_rows
+from manyview.io.read import read_table
+from manyview.io.table import Column, Table
+from manyview.io.write import check_outputs
+
+
+@dataclass(frozen=True)
+class Applied:
+    """The model's answers for each row of `table`, and what only graphs add to the output."""
+
+    table: Table
+    classes: Array
+    answers: Answers
+    notes: list[str]
+    weights: dict[str, Column]
+    summary: Summary
+
+
+def apply_model(
+    model_file: Path, at: Location, view_files: Mapping[str, Path], out: Path, device: str
+) -> Applied:
+    """Read the data as rows or as graphs, whichever the model was fitted on, and answer."""
+    check_outputs(out, [], [model_file, at.path, at.nodes, *view_files.values()])
+    model = manyview.load(model_file, device)
+    with progress.shown():
+        if isinstance(model, manyview.GraphClassifier):
+            if view_files:
+                raise InputError(f"{model_file} is a model of graphs. Leave out --view.")
+            at = replace(at, id_column=at.id_column or model.metadata_.get("id"))
+            source = read_graphs(at)
+            check_outputs(out, [], source.files)
+            answers = model.answer(source.graphs())
+            opinions = answers.opinions
+            extras = weight_columns(opinions), graphs_summary(source, opinions)
+            return Applied(source.table, model.classes_, answers, list(source.notes), *extras)
+        if at.nodes or at.subject_axis or at.path.is_dir():
+            raise InputError(f"{model_file} is a model of a table's rows, and cannot take graphs.")
+        table, recipe = read_table(at.path, at.dialect), model.metadata_.get("recipe")
+        rows, notes = read_new_rows(table, recipe, view_files, at.id_column, at.dialect)
+        return Applied(table, model.classes_, model.answer(rows), [*table.notes, *notes], {}, {})
