@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 from manyview.errors import InputError
 
 if TYPE_CHECKING:
+    from manyview.graphs import GraphClassifier, GraphSet
     from manyview.nodes import NodeClassifier
 
-__all__ = ["InputError", "NodeClassifier", "load"]
+__all__ = ["GraphClassifier", "GraphSet", "InputError", "NodeClassifier", "load"]
 
 # Imported on first use, so that `manyview --help` does not wait for torch.
-_HOMES = {"NodeClassifier": "nodes"}
+_HOMES = {"GraphClassifier": "graphs", "GraphSet": "graphs", "NodeClassifier": "nodes"}
 
 
 def __getattr__(name: str) -> Any:
@@ -21,9 +22,11 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"manyview.{_HOMES[name]}"), name)
 
 
-def load(path: str | PathLike[str], device: str = "auto") -> "NodeClassifier":
+def load(path: str | PathLike[str], device: str = "auto") -> "NodeClassifier | GraphClassifier":
     """Open a model that `save` wrote, to run on `device`. Nothing in the file is executed."""
     from manyview.estimator.base import restore
+    from manyview.graphs import GraphClassifier
     from manyview.nodes import NodeClassifier
 
-    return restore(path, [NodeClassifier], device)
+    kinds: list[type[NodeClassifier | GraphClassifier]] = [NodeClassifier, GraphClassifier]
+    return restore(path, kinds, device)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
@@ -33,6 +33,7 @@ from manyview.evidence import Answers, Estimate, Opinions
 from manyview.progress import track
 
 Data = TypeVar("Data")
+Settings = TypeVar("Settings")
 New = TypeVar("New", contravariant=True)
 
 
@@ -69,6 +70,7 @@ class Classifier(
     unlabelled: Any
     class_weight: Any
     effort: str
+    settings: Any
     estimate: bool
     max_epochs: int | None
     device: str
@@ -77,6 +79,15 @@ class Classifier(
     @abstractmethod
     def _read(self, X: Any) -> Data:
         """New instances, checked against those seen in fit."""
+
+    def _settings(self, default: Settings) -> Settings:
+        """The user's settings for a paper's method, if they are of that method's kind."""
+        settings = self.settings or default
+        if not isinstance(settings, type(default)):
+            raise InputError(
+                f"method={self.method!r} takes {type(default).__name__}, got {settings!r}."
+            )
+        return settings
 
     def _task(self, y: Any, count: int, groups: Any, validation: Any = None) -> tuple[Array, Task]:
         """Check the settings and labels: the classes, and the task."""
@@ -107,7 +118,11 @@ class Classifier(
         )
 
     def _learn(
-        self, method: Callable[[Task], Outcome[Data]], classes: Array, task: Task
+        self,
+        method: Callable[[Task], Outcome[Data]],
+        classes: Array,
+        task: Task,
+        views: Sequence[str],
     ) -> Outcome[Data]:
         """Run `method` and keep what it gives. An earlier fit stays whole if this one fails."""
         outcome = method(task)
@@ -121,7 +136,10 @@ class Classifier(
             delattr(self, name)
         self.classes_, self.predictor_, self.n_iter_ = classes, outcome.predictor, outcome.n_iter
         self.label_distributions_ = outcome.answers.proba
-        self.embedding_, self.opinions_ = outcome.answers.embedding, outcome.answers.opinions
+        self.embedding_, self.opinions_ = (
+            outcome.answers.embedding,
+            outcome.answers.opinions.ordered(views),
+        )
         predicted = outcome.answers.proba.argmax(1)
         self.transduction_ = classes[np.where(task.codes == UNLABELLED, predicted, task.codes)]
         self.metadata_: dict[str, Any] = {}
@@ -140,7 +158,8 @@ class Classifier(
     def answer(self, X: Any) -> Answers:
         """Probabilities, embeddings and opinions for new instances, in one pass."""
         check_is_fitted(self)
-        return self.predictor_.answer(self._read(X), choose_device(self.device))
+        answers = self.predictor_.answer(self._read(X), choose_device(self.device))
+        return replace(answers, opinions=answers.opinions.ordered(self.opinions_.view_names))
 
     def predict_proba(self, X: Any) -> Array:
         """(n, classes), in the order of `classes_`."""

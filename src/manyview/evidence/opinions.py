@@ -1,5 +1,6 @@
 """What a model says about each instance, and how firmly."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,8 +36,11 @@ class Opinions:
             conflict = np.maximum(conflict, clash.max(1))
         return conflict
 
-    def ordered(self, view_names: tuple[str, ...]) -> "Opinions":
-        """The same opinions, with the views in this order."""
+    def ordered(self, first: Sequence[str]) -> "Opinions":
+        """The same opinions, with those of the views `first` that are here in that order."""
+        view_names = tuple(
+            name for name in dict.fromkeys([*first, *self.view_names]) if name in self.view_names
+        )
         order = [self.view_names.index(name) for name in view_names]
         belief, weight = self.belief[:, order], self.weight[:, order]
         return replace(self, view_names=view_names, belief=belief, weight=weight)

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from manyview.arrays import Array, Sparse
+from manyview.estimator.task import Task
 from manyview.evidence import Answers, Opinions
 from manyview.nodes.encoding import Rows
 from manyview.nodes.links import from_neighbours
@@ -23,6 +24,12 @@ def search(
     asked = None if queries is None else torch.tensor(queries, device=device)
     similarity, index = nearest(torch.tensor(points, device=device), k, asked)
     return (2 - 2 * similarity).clamp_min(0).cpu().numpy(), index.cpu().numpy()
+
+
+def neighbourhoods(points: Array, most: int, task: Task) -> Sparse:
+    """One hyperedge a row, of the row and its nearest: hyperedges by rows."""
+    k = int(np.clip(len(points) // task.n_classes // 2 - 1, 1, most))  # well within a class
+    return from_neighbours(np.c_[np.arange(len(points)), search(points, k, task.device)[1]])
 
 
 def attachment(points: Array, queries: Array, device: torch.device) -> Sparse:

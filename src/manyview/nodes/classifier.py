@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from manyview.errors import InputError
 from manyview.estimator.base import Classifier
-from manyview.nn import DualHGNNSettings
+from manyview.nn import DualHGNNSettings, RSEASettings
 from manyview.nodes.dualhgnn import fit_dualhgnn
 from manyview.nodes.encoding import RowEncoder, Rows, count_rows
 from manyview.nodes.links import Links
+from manyview.nodes.rsea import RSEA_DEFAULTS, fit_rsea
 
 
 class NodeClassifier(Classifier[Rows]):
@@ -19,13 +19,13 @@ class NodeClassifier(Classifier[Rows]):
 
     Parameters
     ----------
-    method : "auto" or "dualhgnn"
+    method : "auto", or a paper's own model: "dualhgnn" or "rsea".
     views : dict of a name and its columns (names, positions or a slice), for a single X.
     unlabelled : the value, or list of values, that means no label, besides None, NaN and "".
         "auto" is -1, unless the labels are exactly -1 and +1.
     class_weight : None, "balanced", or a dict of a class and its weight.
     effort : "full", or "quick" for the default method's cheapest sources alone.
-    settings : `manyview.nn.DualHGNNSettings`, for that paper's method and its ablations.
+    settings : a `DualHGNNSettings` or `RSEASettings` from `manyview.nn`, for a paper's method.
     estimate : refit a paper's method in five folds, to give `estimate_`.
     max_epochs : the most epochs that a network trains for.
     device : "auto", "cpu" or "cuda".
@@ -43,7 +43,7 @@ class NodeClassifier(Classifier[Rows]):
     ['cat', 'cat', 'cat', 'dog', 'dog', 'dog']
     """
 
-    _methods = ("auto", "dualhgnn")
+    _methods = ("auto", "dualhgnn", "rsea")
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class NodeClassifier(Classifier[Rows]):
         unlabelled: Any = "auto",
         class_weight: Any = None,
         effort: str = "full",
-        settings: DualHGNNSettings | None = None,
+        settings: DualHGNNSettings | RSEASettings | None = None,
         estimate: bool = False,
         max_epochs: int | None = None,
         device: str = "auto",
@@ -89,10 +89,11 @@ class NodeClassifier(Classifier[Rows]):
         encoder, rows = RowEncoder.fit(X, self.views)
         classes, task = self._task(y, count_rows(rows), groups, validation)
         links = Links.read(count_rows(rows), hyperedges, graphs)
-        settings = self.settings or DualHGNNSettings()
-        if not isinstance(settings, DualHGNNSettings):
-            raise InputError(f"settings must be DualHGNNSettings, got {settings!r}.")
-        outcome = self._learn(partial(fit_dualhgnn, rows, links, settings), classes, task)
+        if self.method == "rsea":
+            method = partial(fit_rsea, rows, links, self._settings(RSEA_DEFAULTS))
+        else:
+            method = partial(fit_dualhgnn, rows, links, self._settings(DualHGNNSettings()))
+        outcome = self._learn(method, classes, task, [*encoder.views, *map(str, graphs or ())])
         self.encoder_, self.hypergraph_ = encoder, outcome.hypergraph
         self.n_features_in_ = sum(layout.width for layout in encoder.layouts.values())
         if None in encoder.layouts and (names := encoder.layouts[None].names) is not None:

@@ -15,7 +15,7 @@ from manyview.estimator.training import Schedule, seeded, train
 from manyview.evidence import Answers, Opinions
 from manyview.evidence.opinions import belief_from
 from manyview.nn import DualHGNN, DualHGNNOutput, DualHGNNSettings, Hypergraph, Scaffold
-from manyview.nodes.attach import Attached, search
+from manyview.nodes.attach import Attached, neighbourhoods
 from manyview.nodes.encoding import Rows
 from manyview.nodes.inputs import WHOLE
 from manyview.nodes.links import Links, from_neighbours
@@ -30,9 +30,7 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     space = Space.fit(rows, settings.n_components)
     coordinates = space.coordinates(rows)
     points, device = space.on_sphere(coordinates), task.device
-    # A neighbourhood larger than a class would blur it.
-    k = int(np.clip(len(points) // task.n_classes // 2 - 1, 1, settings.n_neighbors))
-    near = _neighbourhoods(points, k, device)
+    near = neighbourhoods(points, settings.n_neighbors, task)
     original = Hypergraph(*Pattern.from_scipy(_original(links, near), device))
     scaffold = Scaffold(Pattern.from_scipy(near, device)[0], original)
 
@@ -46,7 +44,7 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     def epoch(number: int, step: Callable[[Tensor], None]) -> float:
         nonlocal scaffold
         if settings.similarities and number and number % settings.refresh_every == 0:
-            learned = _neighbourhoods(_array(outputs["last"].embedding), k, device)
+            learned = neighbourhoods(_array(outputs["last"].embedding), settings.n_neighbors, task)
             scaffold = Scaffold(Pattern.from_scipy(near + learned, device)[0], original)
         output = outputs["last"] = model(x, scaffold)
         step(model.loss(output, taught, codes[taught], weight))
@@ -70,11 +68,6 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     answers = Answers(proba, _array(best.hidden), opinions)
     incidence = sp.csr_array(best.hypergraph.pattern.to_scipy(best.hypergraph.weight).T)
     return Outcome(Attached.of(space, coordinates, answers), answers, n_iter, hypergraph=incidence)
-
-
-def _neighbourhoods(points: Array, k: int, device: torch.device) -> Sparse:
-    """One hyperedge a row, of the row and its k nearest: hyperedges by rows."""
-    return from_neighbours(np.c_[np.arange(len(points)), search(points, k, device)[1]])
 
 
 def _original(links: Links, near: Sparse) -> Sparse:
