@@ -114,7 +114,7 @@ class RSEALayer(nn.Module):
         Eq. 9 can multiply a hub's output by its degree, which unsquashed would drown the rest.
         """
         x = F.relu(x + self.bias)
-        return x * (1 + torch.linalg.vecdot(x, x)[..., None] / (4 * x.shape[-1])).rsqrt()
+        return x * torch.rsqrt(1 + torch.linalg.vecdot(x, x)[..., None] / (4 * x.shape[-1]))
 
     def _logits(self, x: Tensor) -> Tensor:
         return torch.stack([head.linear(z) for head, z in zip(self.view_evidence, x, strict=True)])  # type: ignore[operator]
