@@ -8,6 +8,7 @@ import torch
 from manyview.arrays import Array
 from manyview.errors import InputError
 from manyview.estimator.labels import UNLABELLED
+from manyview.sources.protocol import Labels
 
 FOLDS = 5
 _ENOUGH_TO_SPARE = 200  # labels from which a share is set aside for early stopping
@@ -42,6 +43,19 @@ class Task:
         """A fold number for each of `labelled`. Classes are spread, and groups kept whole."""
         labelled = self.labelled
         return assign_folds(self.codes[labelled], self.groups[labelled], count, self.seed)
+
+    def labels(self) -> Labels:
+        """The labels by fold, for the default method's sources."""
+        index = self.labelled
+        return Labels(
+            index,
+            self.codes[index],
+            self.folds(),
+            self.class_weight,
+            len(self.codes),
+            self.seed,
+            self.device,
+        )
 
     def early_stopping_split(self) -> tuple[Array, Array]:
         """The instances to train on, and those to stop on: none where labels are too scarce."""

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, Self
 
 from manyview.estimator.base import Classifier
+from manyview.graphs.auto import fit_auto
 from manyview.graphs.graph_set import GraphSet
 from manyview.graphs.rsea import fit_rsea
 from manyview.graphs.schema import Schema, as_graph_set
@@ -62,7 +63,10 @@ class GraphClassifier(Classifier[GraphSet]):
         graphs = as_graph_set(X)
         classes, task = self._task(y, len(graphs), groups)
         schema = Schema.of(graphs)
-        method = partial(fit_rsea, schema.conform(graphs), self._settings(RSEASettings()))
+        if self.method == "auto":
+            method = partial(fit_auto, schema.conform(graphs), self.effort == "quick")
+        else:
+            method = partial(fit_rsea, schema.conform(graphs), self._settings(RSEASettings()))
         self._learn(method, classes, task, graphs.view_names)
         self.schema_ = schema
         return self

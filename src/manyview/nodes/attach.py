@@ -10,7 +10,7 @@ from manyview.estimator.task import Task
 from manyview.evidence import Answers, Opinions
 from manyview.nodes.encoding import Rows
 from manyview.nodes.links import from_neighbours
-from manyview.nodes.space import Space
+from manyview.nodes.space import Space, side_by_side
 from manyview.sparse import nearest
 from manyview.store import record
 
@@ -63,12 +63,12 @@ class Attached:
     @classmethod
     def of(cls, space: Space, coordinates: Array, fitted: Answers) -> "Attached":
         radius = float(np.linalg.norm(coordinates, axis=1).max())
-        return cls(space, space.on_sphere(coordinates), radius, fitted)
+        return cls(space, space.chart(coordinates), radius, fitted)
 
     def answer(self, data: Rows, device: torch.device) -> Answers:
-        coordinates = self.space.coordinates(data)
+        coordinates = side_by_side(self.space.reductions, data)
         mean, old = (
-            attachment(self.points, self.space.on_sphere(coordinates), device),
+            attachment(self.points, self.space.chart(coordinates), device),
             self.fitted.opinions,
         )
         belief = (mean @ old.belief.reshape(len(self.points), -1)).reshape(

@@ -8,6 +8,7 @@ import numpy as np
 
 from manyview.estimator.base import Classifier
 from manyview.nn import DualHGNNSettings, RSEASettings
+from manyview.nodes.auto import fit_auto
 from manyview.nodes.dualhgnn import fit_dualhgnn
 from manyview.nodes.encoding import RowEncoder, Rows, count_rows
 from manyview.nodes.links import Links
@@ -89,7 +90,9 @@ class NodeClassifier(Classifier[Rows]):
         encoder, rows = RowEncoder.fit(X, self.views)
         classes, task = self._task(y, count_rows(rows), groups, validation)
         links = Links.read(count_rows(rows), hyperedges, graphs)
-        if self.method == "rsea":
+        if self.method == "auto":
+            method = partial(fit_auto, rows, links, self.effort == "quick")
+        elif self.method == "rsea":
             method = partial(fit_rsea, rows, links, self._settings(RSEA_DEFAULTS))
         else:
             method = partial(fit_dualhgnn, rows, links, self._settings(DualHGNNSettings()))

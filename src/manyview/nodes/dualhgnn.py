@@ -18,7 +18,7 @@ from manyview.nn import DualHGNN, DualHGNNOutput, DualHGNNSettings, Hypergraph, 
 from manyview.nodes.attach import Attached, neighbourhoods
 from manyview.nodes.encoding import Rows
 from manyview.nodes.inputs import WHOLE
-from manyview.nodes.links import Links, from_neighbours
+from manyview.nodes.links import Links, covering
 from manyview.nodes.space import Space
 from manyview.sparse import Pattern
 
@@ -27,9 +27,8 @@ _INPUT_LENGTH = 20  # at unit length the ELUs would work in their linear range a
 
 def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Task) -> Outcome[Rows]:
     """Train on all rows at once. The user's views enter side by side, with equal variance."""
-    space = Space.fit(rows, settings.n_components)
-    coordinates = space.coordinates(rows)
-    points, device = space.on_sphere(coordinates), task.device
+    space, coordinates = Space.fit(rows, settings.n_components)
+    points, device = space.chart(coordinates), task.device
     near = neighbourhoods(points, settings.n_neighbors, task)
     original = Hypergraph(*Pattern.from_scipy(_original(links, near), device))
     scaffold = Scaffold(Pattern.from_scipy(near, device)[0], original)
@@ -76,8 +75,7 @@ def _original(links: Links, near: Sparse) -> Sparse:
     if not given:
         return near
     joined = sp.vstack(given, "csr")
-    alone = np.flatnonzero(joined.sum(0) == 0)
-    return sp.vstack([joined, from_neighbours(alone[:, None], width=near.shape[1])], "csr")
+    return covering(joined.T).T
 
 
 def _array(tensor: Tensor) -> Array:

@@ -25,6 +25,7 @@ class Block:
     values: Matrix  # (n, columns) in single precision: the numbers, then the categories' levels
     present: Array  # (n,) False where a row lacks the view
     n_numeric: int
+    zero: Array | None  # where each number column's 0 lies, if the view had no negative number
 
 
 Rows = dict[str, Block]
@@ -47,12 +48,13 @@ class ViewEncoder:
     levels: dict[int, list[str]]  # by position, the columns that hold categories
     centre: Array | None  # of each number column, and its missing cells' value; None if sparse
     unit: float  # one for all number columns, so that their proportions stay
+    signed: bool  # whether any number was negative
 
     @classmethod
     def fit(cls, table: Any) -> "ViewEncoder":
         if sp.issparse(table):
             sizes = np.abs(table.data[np.isfinite(table.data)].astype(float))
-            return cls({}, None, float(sizes.max(initial=0)) or 1.0)
+            return cls({}, None, float(sizes.max(initial=0)) or 1.0, bool((table.data < 0).any()))
         levels = {}
         if isinstance(table, pd.DataFrame):
             for at in np.flatnonzero([dtype.kind not in "biufMm" for dtype in table.dtypes]):
@@ -64,7 +66,9 @@ class ViewEncoder:
         known = np.isfinite(sample)
         centre = np.sum(sample, 0, np.float64, where=known) / np.maximum(known.sum(0), 1)
         high = np.max(sample, 0, where=known, initial=-np.inf)
-        return cls(levels, centre, float((high - centre).max(initial=0)) or 1.0)
+        return cls(
+            levels, centre, float((high - centre).max(initial=0)) or 1.0, bool((sample < 0).any())
+        )
 
     def encode(self, view: str, table: Any) -> Block:
         if self.centre is None:
@@ -73,7 +77,8 @@ class ViewEncoder:
             values.sum_duplicates()
             _refuse_infinity(view, values.data, values)
             values.data = np.clip(np.nan_to_num(values.data) / self.unit, -_FAR, _FAR)
-            return Block(values.astype(np.float32), np.ones(table.shape[0], bool), table.shape[1])
+            (n, width), zero = table.shape, None if self.signed else np.zeros(0)
+            return Block(values.astype(np.float32), np.ones(n, bool), width, zero)
         if sp.issparse(table):
             table = table.toarray()
         numbers = _numbers(table, self.levels)
@@ -90,7 +95,8 @@ class ViewEncoder:
             present |= text.notna().to_numpy()
             codes = pd.Index(levels, dtype=object).get_indexer(text)
             parts.append((codes[:, None] == np.arange(len(levels))).astype(np.float32))
-        return Block(np.hstack(parts) if self.levels else parts[0], present, numbers.shape[1])
+        zero = None if self.signed else (-self.centre / self.unit).astype(np.float32)
+        return Block(np.hstack(parts) if self.levels else parts[0], present, numbers.shape[1], zero)
 
 
 @record("row-encoder")

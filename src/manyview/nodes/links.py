@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+import torch
 
 from manyview.arrays import Array, Sparse
 from manyview.errors import InputError
+from manyview.sources.walk import Walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,24 @@ class Links:
         if self.hyperedges is not None:
             found["hyperedges"] = self.hyperedges / (self.hyperedges.data.max(initial=0) or 1)
         return found
+
+    def walks(self, device: torch.device) -> dict[str, Walk]:
+        """A random walk on each: on a graph's positive links, both ways, and a self-loop."""
+        found = {}
+        for name, incidence in self.incidences().items():
+            if name in self.graphs:
+                found[name] = Walk.on_graph(incidence.maximum(incidence.T), device)
+            else:
+                found[name] = Walk.on_hypergraph(covering(incidence), device)
+        return found
+
+
+def covering(incidence: Sparse) -> Sparse:
+    """The incidence with a hyperedge of its own for each row that is in none."""
+    alone = np.flatnonzero(incidence.sum(1) == 0)
+    return sp.hstack(
+        [incidence, from_neighbours(alone[:, None], width=incidence.shape[0]).T], "csr"
+    )
 
 
 def from_neighbours(index: Array, weight: Array | None = None, width: int | None = None) -> Sparse:

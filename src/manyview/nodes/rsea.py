@@ -25,10 +25,9 @@ RSEA_DEFAULTS = RSEASettings(
 
 def fit_rsea(rows: Rows, links: Links, settings: RSEASettings, task: Task) -> Outcome[Rows]:
     """The views are the given graphs, or else each of X's views with its nearest neighbours."""
-    space, n, device = Space.fit(rows, _COMPONENTS), count_rows(rows), task.device
-    coordinates = space.coordinates(rows)
+    (space, coordinates), n, device = Space.fit(rows, _COMPONENTS), count_rows(rows), task.device
     views = {
-        name: (space.on_sphere(coordinates), graph, np.ones(n, bool))
+        name: (space.chart(coordinates), graph, np.ones(n, bool))
         for name, graph in _given_graphs(links).items()
     } or {name: _own_graph({name: block}, task) for name, block in rows.items()}
 
@@ -71,8 +70,8 @@ def _given_graphs(links: Links) -> dict[str, Sparse]:
 
 def _own_graph(view: Rows, task: Task) -> tuple[Array, Sparse, Array]:
     """One view's points, their graph, and which rows have the view."""
-    (block,), space = view.values(), Space.fit(view, _COMPONENTS)
-    points = space.on_sphere(space.coordinates(view))
+    (block,), (space, coordinates) = view.values(), Space.fit(view, _COMPONENTS)
+    points = space.chart(coordinates)
     near = neighbourhoods(points, 10, task)
     present = sp.diags_array(block.present.astype(np.float32))
     graph = present @ (near.maximum(near.T) - sp.eye_array(len(points))) @ present

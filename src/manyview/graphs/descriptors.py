@@ -1,0 +1,125 @@
+"""Each graph as rows of numbers, a few kinds for each view."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from manyview.arrays import Array, Matrix
+from manyview.graphs.batches import split
+from manyview.graphs.graph_set import GraphSet
+from manyview.graphs.node_features import NodeEncoder, Scaler
+from manyview.graphs.storage import EdgeList, Matrices, owners
+from manyview.graphs.subtrees import as_sets, subtree_counts
+from manyview.store import record
+
+Descriptors = dict[str, dict[str, Matrix]]  # by kind, and then by view
+
+_COMMON_SUBTREES = 2048  # that trees may split on
+
+
+@record("describer")
+@dataclass(frozen=True, eq=False)
+class Describer:
+    """Shared nodes are described by their edges and strengths, which keep which node is which.
+
+    Other graphs are described by their pooled nodes and their subtrees.
+    """
+
+    nodes: NodeEncoder | None
+    flags: Array  # the nodes' number columns that hold only 0 and 1
+    scalers: dict[str, dict[str, Scaler]]
+    common: dict[str, Array]  # by view, the commonest small subtrees
+
+    @classmethod
+    def fit(cls, graphs: GraphSet) -> tuple["Describer", Descriptors]:
+        numbers = graphs.nodes.numbers
+        flags = np.flatnonzero(((numbers == 0) | (numbers == 1)).all(0))
+        nodes = None if graphs.shared_nodes else NodeEncoder.fit(graphs)
+        raw = _describe(graphs, nodes, flags)
+        scalers = {
+            kind: {view: Scaler.fit(values) for view, values in by_view.items()}
+            for kind, by_view in raw.items()
+            if kind not in ("subtrees", "small subtrees")
+        }
+        common = {}
+        for view, counts in raw.get("small subtrees", {}).items():
+            columns, graphs_with = np.unique(counts.indices, return_counts=True)
+            order = np.argsort(-graphs_with, kind="stable")[:_COMMON_SUBTREES]
+            common[view] = np.sort(columns[order[graphs_with[order] > 1]])
+        describer = cls(nodes, flags, scalers, common)
+        return describer, describer._finish(raw)
+
+    def __call__(self, graphs: GraphSet) -> Descriptors:
+        return self._finish(_describe(graphs, self.nodes, self.flags))
+
+    def _finish(self, raw: Descriptors) -> Descriptors:
+        for kind, scalers in self.scalers.items():
+            raw[kind] = {view: scaler(raw[kind][view]) for view, scaler in scalers.items()}
+        for view, columns in self.common.items():
+            raw["small subtrees"][view] = raw["small subtrees"][view][:, columns].toarray()
+        return raw
+
+
+def _describe(graphs: GraphSet, nodes: NodeEncoder | None, flags: Array) -> Descriptors:
+    """Dense kinds are NaN where a view is missing."""
+    found: Descriptors = {}
+    for name, view in graphs.views.items():
+        if isinstance(view, Matrices):
+            kinds = _of_matrices(view, graphs.nodes.numbers.reshape(len(graphs), -1))
+        elif nodes is not None:
+            kinds = _of_edges(graphs, name, view, nodes, flags)
+        for kind, values in kinds.items():
+            if not sp.issparse(values):
+                values[~view.present] = np.nan
+            found.setdefault(kind, {})[name] = values
+    return found
+
+
+def _of_matrices(view: Matrices, given: Array) -> dict[str, Matrix]:
+    A, n = view.values, view.values.shape[1]
+    row, column = np.triu_indices(n, 1)
+    edges = np.where(
+        view.mask[:, row] & view.mask[:, column], A[:, row, column] + A[:, column, row], np.nan
+    )
+    positive, size = np.maximum(A, 0), np.abs(A)
+    others = np.where(view.mask, np.maximum(view.mask.sum(1, keepdims=True) - 1, 1), np.nan)
+    out, into, up = (sums / others for sums in (size.sum(2), size.sum(1), positive.sum(2)))
+    pairs = np.maximum(np.nansum(others, 1), 1)
+    whole = [part.sum((1, 2)) / pairs for part in (size, positive, size > 0)]
+    whole.append(np.sqrt(np.maximum(np.square(A).sum((1, 2)) / pairs - whole[0] ** 2, 0)))
+    return {
+        "edges": edges,
+        "strengths": np.hstack([out, into, 2 * up - out, given], dtype=np.float32),
+        "totals": np.stack(whole, 1, dtype=np.float32),
+    }
+
+
+def _of_edges(
+    graphs: GraphSet, name: str, view: EdgeList, nodes: NodeEncoder, flags: Array
+) -> dict[str, Matrix]:
+    pooled = [
+        _pooled(graphs[part], name, nodes) for part in split(graphs, np.arange(len(graphs)), 4096)
+    ]
+    counts = subtree_counts(graphs, view, flags, depth=4)
+    return {
+        "pooled": np.vstack(pooled),
+        "subtrees": as_sets(sum(counts)),
+        "small subtrees": sum(counts[:3]),
+    }
+
+
+def _pooled(graphs: GraphSet, view: str, nodes: NodeEncoder) -> Array:
+    """Each node feature's sum, mean, spread, greatest and least, and the graph's size."""
+    x = np.hstack([nodes.given(graphs.nodes), nodes.of_view(graphs, view)])
+    owner, sizes = owners(graphs.node_ptr), np.diff(graphs.node_ptr)[:, None]
+    adding = sp.csr_array((np.ones(len(owner), np.float32), np.arange(len(owner)), graphs.node_ptr))
+    total, filled = adding @ x, sizes[:, 0] > 0
+    mean = total / np.maximum(sizes, 1)
+    spread = np.sqrt(np.maximum(adding @ np.square(x) / np.maximum(sizes, 1) - np.square(mean), 0))
+    high, low = np.zeros_like(total), np.zeros_like(total)
+    high[filled], low[filled] = (
+        f.reduceat(x, graphs.node_ptr[:-1][filled]) for f in (np.maximum, np.minimum)
+    )
+    raw = adding @ np.nan_to_num(graphs.nodes.numbers)
+    return np.hstack([sizes, raw, total, mean, spread, high, low], dtype=np.float32)

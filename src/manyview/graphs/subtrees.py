@@ -1,0 +1,61 @@
+"""Counts of each graph's rooted subtrees (Weisfeiler-Lehman), like a molecule's fingerprint."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from manyview.arrays import Array, Sparse
+from manyview.graphs.graph_set import GraphSet
+from manyview.graphs.storage import EdgeList, owners
+
+COLUMNS = 2**24  # subtrees are hashed into these; saved models depend on the hash
+
+
+def subtree_counts(graphs: GraphSet, view: EdgeList, flags: Array, depth: int) -> list[Sparse]:
+    """Graphs by hashed subtrees, for each depth from 0.
+
+    A node's kind is its categories and its number columns at `flags`; with neither, its degree.
+    """
+    source, target = view.numbered(graphs.node_ptr)
+    owner = owners(graphs.node_ptr)
+    kinds = np.c_[graphs.nodes.codes, graphs.nodes.numbers[:, flags] > 0]
+    colour = _hash_rows(
+        kinds if kinds.shape[1] else np.bincount(source, minlength=len(owner))[:, None]
+    )
+    edge = _hash_rows(np.c_[view.features.codes, view.weight < 0])
+    real, counts = view.present[owner].astype(np.float32), []
+    for _ in range(depth + 1):
+        column = (colour % np.uint64(COLUMNS)).astype(np.int64)
+        counts.append(sp.csr_array((real, (owner, column)), shape=(len(graphs), COLUMNS)))
+        around = colour * np.uint64(31)
+        np.add.at(around, source, _mix(colour[target] + edge))
+        colour = _mix(around)
+    return counts
+
+
+def as_sets(counts: Sparse, width: int = 2**18) -> Sparse:
+    """A count of c as c ones in hashed columns, so that shared ones add up to the lesser count."""
+    repeats = counts.data.astype(np.int64)
+    offsets = np.r_[0, np.cumsum(repeats)]
+    turn = np.arange(offsets[-1]) - np.repeat(offsets[:-1], repeats)
+    column = _hash_rows(np.c_[np.repeat(counts.indices, repeats), turn]) % np.uint64(width)
+    ones = np.ones(len(column), np.float32)
+    sets = sp.csr_array(
+        (ones, column.astype(np.int64), offsets[counts.indptr]), (counts.shape[0], width)
+    )
+    sets.sum_duplicates()
+    return sets.sign()
+
+
+def _hash_rows(table: Array) -> Array:
+    hashes = np.zeros(len(table), np.uint64)
+    for column in table.T:
+        hashes = _mix(hashes * np.uint64(31) + column.astype(np.uint64))
+    return hashes
+
+
+def _mix(x: Array) -> Array:
+    """The SplitMix64 finaliser."""
+    x = x + np.uint64(0x9E3779B97F4A7C15)
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return x ^ (x >> np.uint64(31))

@@ -1,0 +1,88 @@
+"""Sources that spread scores along a graph or a hypergraph."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from manyview.arrays import Array, Sparse
+from manyview.sources.protocol import Labels, Reading, array, log_shares, tensor
+from manyview.sparse import Pattern, weighted_sum
+from manyview.store import record
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """One step of a reversible random walk, as sparse factors whose rows sum to 1."""
+
+    factors: list[tuple[Pattern, Tensor]]
+    degree: Tensor
+
+    @classmethod
+    def on_graph(cls, graph: Sparse, device: torch.device) -> "Walk":
+        """On a symmetric adjacency with no empty row."""
+        return cls([_stochastic(graph, device)], tensor(graph.sum(1), device))
+
+    @classmethod
+    def on_hypergraph(cls, incidence: Sparse, device: torch.device) -> "Walk":
+        """Nodes to hyperedges and back, as in DualHGNN's Eq. 8 and 9. Each node needs one."""
+        factors = [_stochastic(incidence.T, device), _stochastic(incidence, device)]
+        return cls(factors, tensor(incidence.sum(1), device))
+
+    def step(self, x: Tensor) -> Tensor:
+        """(rows, d) -> each row's mean over its neighbours."""
+        for pattern, values in self.factors:
+            x = weighted_sum(pattern, values, x)
+        return x
+
+    def spread(self, sources: Tensor, persistence: float) -> Tensor:
+        """Solve (I - persistence P) u = sources by Chebyshev iteration: (copies, rows, classes)."""
+        b = sources.transpose(0, 1).flatten(1) + 1e-15  # denormal numbers are slow
+        previous, u, pace = torch.zeros_like(b), b, 2.0
+        for _ in range(math.ceil(4 / math.sqrt(1 - persistence))):
+            pace = 1 / (1 - persistence**2 * pace / 4)
+            previous, u = u, previous.lerp(b.add(self.step(u), alpha=persistence), pace)
+        return u.view(len(u), len(sources), -1).transpose(0, 1)
+
+    def from_labels(self, targets: Tensor, persistence: float) -> Tensor:
+        """Where walks from each class's labels stay, with every class sending the same mass."""
+        sources = targets / targets.sum(1, keepdim=True).clamp_min(1) / self.degree[:, None]
+        return self.spread(sources, persistence).clamp_min(0)
+
+
+def _stochastic(matrix: Sparse, device: torch.device) -> tuple[Pattern, Tensor]:
+    return Pattern.from_scipy(sp.diags_array(1 / np.maximum(matrix.sum(1), 1e-30)) @ matrix, device)
+
+
+@record("lookup")
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """The fitted rows' scores, of which a new row takes its neighbours' mean."""
+
+    scores: Array
+
+    def read(self, features: Sparse, device: torch.device) -> Tensor:
+        return tensor(features @ self.scores, device)
+
+
+def looked_up(scores: Tensor) -> Reading:
+    return Reading(scores, Lookup(array(scores[-1].contiguous())))
+
+
+def far_diffusion(walk: Walk, labels: Labels) -> Reading:
+    """Close to Poisson learning, which needs the fewest labels. Only directions are kept."""
+    mass = walk.from_labels(labels.targets, 0.99)
+    return looked_up(F.normalize(mass - mass.mean(2, keepdim=True), dim=2, eps=1e-10))
+
+
+def near_diffusion(walk: Walk, labels: Labels) -> Reading:
+    return looked_up(log_shares(walk.from_labels(labels.targets, 0.9)))
+
+
+def neighbours_vote(walk: Walk, proba: Tensor) -> Reading:
+    """What another source's (copies, rows, classes) probabilities say one step away."""
+    return looked_up(log_shares(torch.stack([walk.step(copy) for copy in proba])))

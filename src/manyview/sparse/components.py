@@ -1,0 +1,30 @@
+"""Principal axes of a dense or sparse matrix."""
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+
+from manyview.arrays import Array, Matrix
+
+
+def principal_axes(matrix: Matrix, count: int) -> tuple[Array, Array, Array]:
+    """The mean, at most `count` axes (columns, count), and the variance along each."""
+    n, width = matrix.shape
+    mean = np.asarray(matrix.mean(0), np.float32)
+    basis = None
+    if sp.issparse(matrix) or width > 1024:
+        # Subspace iteration on the centred matrix, which is never formed.
+        rng = np.random.default_rng(0)
+        left = rng.standard_normal((n, min(count + 16, n, width)), np.float32)
+        for _ in range(4):
+            right = matrix.T @ left - np.outer(mean, left.sum(0))
+            basis = torch.linalg.qr(torch.from_numpy(right)).Q.numpy()
+            left = centred = matrix @ basis - mean @ basis
+    else:
+        centred = matrix - mean
+    variance, axes = (
+        t.numpy() for t in torch.linalg.eigh(torch.from_numpy(centred.T @ centred / n).double())
+    )
+    kept = np.flatnonzero(variance >= 1e-6 * variance[-1])[::-1][:count]
+    axes = axes[:, kept].astype(np.float32)
+    return mean, axes if basis is None else basis @ axes, variance[kept]
