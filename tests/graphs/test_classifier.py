@@ -6,7 +6,7 @@ from manyview import GraphClassifier, GraphSet, InputError, load
 from tests.samples import connectomes, rings_and_paths
 
 
-@pytest.fixture(params=["rsea"])
+@pytest.fixture(params=["auto", "rsea"])
 def model(request):
     return GraphClassifier(request.param, max_epochs=25, random_state=0)
 

@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from manyview import NodeClassifier
 from tests.samples import blobs, keep
 
-METHODS = ["dualhgnn", "rsea"]
+METHODS = ["auto", "dualhgnn", "rsea"]
 EXCEPTIONS = {}
 
 

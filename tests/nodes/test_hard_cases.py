@@ -10,7 +10,7 @@ from manyview import NodeClassifier
 from tests.samples import blobs, keep
 
 
-@pytest.fixture(params=["dualhgnn", "rsea"])
+@pytest.fixture(params=["auto", "dualhgnn", "rsea"])
 def fit(request):
     return NodeClassifier(request.param, max_epochs=80, random_state=0).fit
 

@@ -18,6 +18,10 @@ class Fusion:
     weight: Array  # (sources,) none negative
     bias: Array  # (classes,)
 
+    def toward(self, other: "Fusion", share: float) -> "Fusion":
+        pairs = (self.weight, other.weight), (self.bias, other.bias)
+        return Fusion(*((1 - share) * ours + share * theirs for ours, theirs in pairs))
+
 
 def fit_fusion(
     scores: Array, truth: Array, class_weight: Array, counts: Array, prior: Array
@@ -25,7 +29,8 @@ def fit_fusion(
     """The likeliest fusion of held-out `scores` (sources, labels, classes).
 
     With few labels it stays near the sources' `prior` shares, and near the class shares that
-    the label `counts` show. The likelihood is robust: a label that no source can explain is
+    the label `counts` show. A source with no share gets no weight.
+    The likelihood is robust: a label that no source can explain is
     given up on, and does not flatten every other answer.
     """
     n_sources, n, n_classes = scores.shape
@@ -57,7 +62,9 @@ def fit_fusion(
         return float(penalty - importance @ np.log(likelihood)), np.concatenate(gradient)
 
     start = np.r_[_USUAL_TOTAL * prior, 0.5, np.zeros(n_classes)]
-    bounds = [(0, None)] * (n_sources + 1) + [(None, None)] * n_classes
+    bounds = [(0, np.inf if share else 0) for share in (*prior, 1)] + [
+        (-np.inf, np.inf)
+    ] * n_classes
     best = minimize(objective, start, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-7).x
     weight, trust, offset = unpack(best)
     return Fusion(weight.astype(np.float32), (trust * shares + offset).astype(np.float32))

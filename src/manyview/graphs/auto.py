@@ -1,4 +1,4 @@
-"""The default method for graphs: describe each view in a few ways, and let reliable sources lead."""
+"""The default method for graphs: describe each view a few ways, and let reliable sources lead."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,12 +32,12 @@ _SOURCES: dict[str, tuple[tuple[str, ...], Source, bool]] = {
     "edge ridge": (("edges",), partial(ridge, kernel="linear", penalty=1.5), True),
     "strength ridge": (("strengths",), partial(ridge, kernel="linear", penalty=1.5), True),
     "strength logistic": (("strengths",), logistic, True),
-    "total logistic": (("totals",), partial(logistic, strength=1), True),
-    "strength forest": (("strengths", "totals"), partial(forest, trees=200), False),
+    "loop logistic": (("loops",), logistic, True),
+    "strength forest": (("strengths", "loops"), partial(forest, trees=200), False),
     "pooled ridge": (("pooled",), partial(ridge, kernel="linear", penalty=1), True),
     "pooled kernel": (("pooled",), partial(ridge, kernel="gaussian", penalty=1), False),
     "subtree kernel": (("subtrees",), partial(ridge, kernel="tanimoto", penalty=0.3), False),
-    "forest": (("pooled", "small subtrees"), partial(forest, trees=200), False),
+    "forest": (("pooled", "small subtrees"), partial(forest, trees=300), False),
 }
 
 
@@ -68,15 +68,16 @@ def fit_auto(graphs: GraphSet, quick: bool, task: Task) -> Outcome[GraphSet]:
 
     # Each view speaks alone, and its record decides its part in what the others read.
     if len(graphs.views) > 1:
-        for view, present in panel.present.items():
-            reading = ridge(
-                _alone(described, view), labels.only(present[labels.index]), "linear", 1.5
-            )
-            panel.add(f"view {view}", f"view {view}", reading, view=view)
+        for view in panel.present:
+            reading = ridge(_alone(described, view), panel.labels_in(view), "linear", 1.5)
+            panel.add(f"view {view}", f"view {view}", reading, 0, view)
     reliability = panel.reliability()
-    chosen = {
-        name: s for name, s in _SOURCES.items() if s[0][0] in described and (s[2] or not quick)
-    }
+    varied = [
+        kind
+        for kind, parts in described.items()
+        if kind != "loops" or any(p.any() for p in parts.values())
+    ]
+    chosen = {name: s for name, s in _SOURCES.items() if s[0][0] in varied and (s[2] or not quick)}
     for name in track(chosen, "Fitting"):
         kinds, source, _ = chosen[name]
         panel.add(name, ", ".join(kinds), source(_joined(described, kinds, reliability), labels))
@@ -94,7 +95,9 @@ def _presence(graphs: GraphSet) -> dict[str, Array]:
 def _alone(described: Descriptors, view: str) -> Array:
     """One view's dense descriptors, each kind with the same variance."""
     parts = [
-        described[kind][view] for kind in ("edges", "strengths", "pooled") if kind in described
+        described[kind][view]
+        for kind in ("edges", "strengths", "loops", "pooled")
+        if kind in described
     ]
     return np.hstack([part / max(part.shape[1], 1) ** 0.5 for part in parts])
 

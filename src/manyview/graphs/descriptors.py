@@ -26,7 +26,7 @@ class Describer:
     Other graphs are described by their pooled nodes and their subtrees.
     """
 
-    nodes: NodeEncoder | None
+    nodes: NodeEncoder
     flags: Array  # the nodes' number columns that hold only 0 and 1
     scalers: dict[str, dict[str, Scaler]]
     common: dict[str, Array]  # by view, the commonest small subtrees
@@ -35,7 +35,7 @@ class Describer:
     def fit(cls, graphs: GraphSet) -> tuple["Describer", Descriptors]:
         numbers = graphs.nodes.numbers
         flags = np.flatnonzero(((numbers == 0) | (numbers == 1)).all(0))
-        nodes = None if graphs.shared_nodes else NodeEncoder.fit(graphs)
+        nodes = NodeEncoder.fit(graphs)
         raw = _describe(graphs, nodes, flags)
         scalers = {
             kind: {view: Scaler.fit(values) for view, values in by_view.items()}
@@ -61,13 +61,14 @@ class Describer:
         return raw
 
 
-def _describe(graphs: GraphSet, nodes: NodeEncoder | None, flags: Array) -> Descriptors:
+def _describe(graphs: GraphSet, nodes: NodeEncoder, flags: Array) -> Descriptors:
     """Dense kinds are NaN where a view is missing."""
     found: Descriptors = {}
     for name, view in graphs.views.items():
         if isinstance(view, Matrices):
-            kinds = _of_matrices(view, graphs.nodes.numbers.reshape(len(graphs), -1))
-        elif nodes is not None:
+            given = graphs.nodes.numbers.reshape(len(graphs), -1)
+            kinds = _of_matrices(view, nodes.derived[name].mean, given)
+        else:
             kinds = _of_edges(graphs, name, view, nodes, flags)
         for kind, values in kinds.items():
             if not sp.issparse(values):
@@ -76,22 +77,15 @@ def _describe(graphs: GraphSet, nodes: NodeEncoder | None, flags: Array) -> Desc
     return found
 
 
-def _of_matrices(view: Matrices, given: Array) -> dict[str, Matrix]:
-    A, n = view.values, view.values.shape[1]
-    row, column = np.triu_indices(n, 1)
-    edges = np.where(
-        view.mask[:, row] & view.mask[:, column], A[:, row, column] + A[:, column, row], np.nan
-    )
-    positive, size = np.maximum(A, 0), np.abs(A)
-    others = np.where(view.mask, np.maximum(view.mask.sum(1, keepdims=True) - 1, 1), np.nan)
-    out, into, up = (sums / others for sums in (size.sum(2), size.sum(1), positive.sum(2)))
-    pairs = np.maximum(np.nansum(others, 1), 1)
-    whole = [part.sum((1, 2)) / pairs for part in (size, positive, size > 0)]
-    whole.append(np.sqrt(np.maximum(np.square(A).sum((1, 2)) / pairs - whole[0] ** 2, 0)))
+def _of_matrices(view: Matrices, usual: Array, given: Array) -> dict[str, Matrix]:
+    """A missing node takes its `usual` edges, so that the others' strengths do not shift."""
+    A = view.values if view.mask.all() else np.where(view.pairs, view.values, usual)
+    row, column = np.triu_indices(A.shape[1], 1)
+    size, positive = np.abs(A), np.maximum(A, 0).sum(2)
     return {
-        "edges": edges,
-        "strengths": np.hstack([out, into, 2 * up - out, given], dtype=np.float32),
-        "totals": np.stack(whole, 1, dtype=np.float32),
+        "edges": A[:, row, column] + A[:, column, row],
+        "strengths": np.hstack([size.sum(2), size.sum(1), positive, given]),
+        "loops": np.where(view.mask, view.loops, np.nan),
     }
 
 
@@ -113,7 +107,10 @@ def _pooled(graphs: GraphSet, view: str, nodes: NodeEncoder) -> Array:
     """Each node feature's sum, mean, spread, greatest and least, and the graph's size."""
     x = np.hstack([nodes.given(graphs.nodes), nodes.of_view(graphs, view)])
     owner, sizes = owners(graphs.node_ptr), np.diff(graphs.node_ptr)[:, None]
-    adding = sp.csr_array((np.ones(len(owner), np.float32), np.arange(len(owner)), graphs.node_ptr))
+    adding = sp.csr_array(
+        (np.ones(len(owner), np.float32), np.arange(len(owner)), graphs.node_ptr),
+        (len(graphs), len(owner)),
+    )
     total, filled = adding @ x, sizes[:, 0] > 0
     mean = total / np.maximum(sizes, 1)
     spread = np.sqrt(np.maximum(adding @ np.square(x) / np.maximum(sizes, 1) - np.square(mean), 0))

@@ -39,8 +39,9 @@ class GraphSet:
         """From (instances, views, nodes, nodes), or (instances, nodes, nodes) for one view.
 
         Node k is the same place in every instance, unless `n_nodes` gives each one's size and so
-        says that the rest is padding. The diagonal is ignored. An all-NaN matrix is a missing
-        view, an all-NaN row and column a missing node, and another NaN no edge.
+        says that the rest is padding. A diagonal that is constant or not finite is ignored. An
+        all-NaN matrix is a missing view, an all-NaN row and column a missing node, and another NaN
+        no edge.
         `node_features` is (instances, nodes, d), or (nodes, d) if all instances share it.
         """
         A = np.asarray(A)

@@ -98,7 +98,7 @@ def _triangles(links: Sparse) -> Array:
 def _derived(view: Matrices | EdgeList, node_ptr: Array) -> Array:
     """What a view says of its nodes, NaN where it is missing. Shared nodes keep a graph axis."""
     if isinstance(view, Matrices):
-        return np.where(view.mask[:, None] & view.mask[:, :, None], view.values, np.nan)
+        return np.where(view.pairs, view.values, np.nan)
     return np.where(view.present[owners(node_ptr), None], local_structure(view, node_ptr), np.nan)
 
 

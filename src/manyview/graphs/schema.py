@@ -79,7 +79,11 @@ class Schema:
 
     def _absent(self, view: str, count: int) -> Matrices | EdgeList:
         if n := self.n_shared:
-            return Matrices(np.zeros((count, n, n), np.float32), np.zeros((count, n), bool))
+            return Matrices(
+                np.zeros((count, n, n), np.float32),
+                np.zeros((count, n), bool),
+                np.zeros((count, n), np.float32),
+            )
         numbers, codes = self.edge_widths[view]
         features = Features(np.zeros((0, numbers), np.float32), np.zeros((0, codes), np.int32))
         ends, weight = np.zeros((2, 0), np.int32), np.zeros(0, np.float32)
@@ -95,7 +99,11 @@ def _reordered(graphs: GraphSet, names: tuple[str, ...], wanted: tuple[str, ...]
     order, known = np.array([position.get(name, 0) for name in wanted]), ~np.isin(wanted, missing)
     pairs = known[:, None] & known
     views = {
-        name: Matrices(view.values[:, order[:, None], order] * pairs, view.mask[:, order] & known)
+        name: Matrices(
+            view.values[:, order[:, None], order] * pairs,
+            view.mask[:, order] & known,
+            view.loops[:, order],
+        )
         for name, view in graphs.views.items()
         if isinstance(view, Matrices)
     }

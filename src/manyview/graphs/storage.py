@@ -61,12 +61,14 @@ class Matrices:
 
     values: Array  # (graphs, n, n), finite, with a zero diagonal
     mask: Array  # (graphs, n) False for a node that a graph lacks
+    loops: Array  # (graphs, n) the diagonal; zero where it is a convention and not a measurement
 
     @classmethod
     def read(cls, view: str, matrices: Array) -> "Matrices":
         values = np.array(matrices, np.float32)
         diagonal = np.arange(values.shape[1])
         lone = ~np.isnan(values[:, :, 0])  # a graph of one node has nothing but its diagonal
+        loops = values[:, diagonal, diagonal]
         values[:, diagonal, diagonal] = np.nan
         if np.isinf(values).any():
             graph, row, column = np.argwhere(np.isinf(values))[0]
@@ -77,14 +79,24 @@ class Matrices:
         missing = np.isnan(values)
         values[missing] = 0
         mask = ~(missing.all(1) & missing.all(2)) if len(diagonal) > 1 else lone
-        return cls(values, np.asarray(mask))
+        # Correlations have 1 all down the diagonal, and Fisher's z infinities. Round trips vary.
+        measured: Any = ~np.isinf(loops).any(1) & ~(np.isnan(loops) & mask).any(1)
+        loops = np.where(measured[:, None] & mask, loops, 0)
+        top = np.max(loops, 1, where=mask, initial=-np.inf, keepdims=True)
+        loops[np.isclose(loops, top, rtol=1e-3, atol=0).all(1, where=mask)] = 0
+        return cls(values, np.asarray(mask), loops)
+
+    @property
+    def pairs(self) -> Array:
+        """(graphs, n, n): where both ends are there."""
+        return np.asarray(self.mask[:, None] & self.mask[:, :, None])
 
     @property
     def present(self) -> Array:
         return np.asarray(self.mask.any(1))
 
     def take(self, graphs: Array) -> "Matrices":
-        return Matrices(self.values[graphs], self.mask[graphs])
+        return Matrices(self.values[graphs], self.mask[graphs], self.loops[graphs])
 
 
 @dataclass(frozen=True, eq=False)

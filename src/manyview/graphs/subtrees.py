@@ -14,21 +14,25 @@ def subtree_counts(graphs: GraphSet, view: EdgeList, flags: Array, depth: int) -
     """Graphs by hashed subtrees, for each depth from 0.
 
     A node's kind is its categories and its number columns at `flags`; with neither, its degree.
+    Several categories make kinds so fine that few subtrees repeat, so subtrees by the first
+    alone, a molecule's element, are counted too.
     """
     source, target = view.numbered(graphs.node_ptr)
     owner = owners(graphs.node_ptr)
     kinds = np.c_[graphs.nodes.codes, graphs.nodes.numbers[:, flags] > 0]
-    colour = _hash_rows(
-        kinds if kinds.shape[1] else np.bincount(source, minlength=len(owner))[:, None]
-    )
+    if not kinds.shape[1]:
+        kinds = np.bincount(source, minlength=len(owner))[:, None]
+    colours = [_hash_rows(kinds)] + [_hash_rows(kinds[:, :1])] * (graphs.nodes.widths[1] > 1)
     edge = _hash_rows(np.c_[view.features.codes, view.weight < 0])
-    real, counts = view.present[owner].astype(np.float32), []
-    for _ in range(depth + 1):
-        column = (colour % np.uint64(COLUMNS)).astype(np.int64)
-        counts.append(sp.csr_array((real, (owner, column)), shape=(len(graphs), COLUMNS)))
-        around = colour * np.uint64(31)
-        np.add.at(around, source, _mix(colour[target] + edge))
-        colour = _mix(around)
+    real = view.present[owner].astype(np.float32)
+    counts = [sp.csr_array((len(graphs), COLUMNS), dtype=np.float32)] * (depth + 1)
+    for colour in colours:
+        for level in range(depth + 1):
+            column = (colour % np.uint64(COLUMNS)).astype(np.int64)
+            counts[level] = counts[level] + sp.csr_array((real, (owner, column)), counts[0].shape)
+            around = colour * np.uint64(31)
+            np.add.at(around, source, _mix(colour[target] + edge))
+            colour = _mix(around)
     return counts
 
 
@@ -55,7 +59,8 @@ def _hash_rows(table: Array) -> Array:
 
 def _mix(x: Array) -> Array:
     """The SplitMix64 finaliser."""
-    x = x + np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> np.uint64(31))
+    mixed: Array = x + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    return mixed

@@ -1,7 +1,6 @@
 """The default method's geometries: every form of the rows that some source reads."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,6 +13,8 @@ from manyview.sources.walk import Walk
 from manyview.store import record
 
 _COMPONENTS = 128
+
+Coordinates = dict[str, Array]
 
 
 @record("atlas")
@@ -29,94 +30,76 @@ class Atlas:
     standardised: dict[str, Reduction]
     merge: Array | None  # from all views' coordinates to those that links average
     linked: tuple[str, ...]
-    charts: dict[str, tuple[str, Chart, Array]]  # features: coordinates, chart, and its centre
+    charts: dict[str, tuple[str, Chart, Array]] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, rows: Rows, linked: tuple[str, ...]) -> "Atlas":
-        rooted = {
-            view: Reduction.fit(block, _COMPONENTS, root=True) for view, block in rows.items()
-        }
-        standardised = {
-            view: Reduction.fit(block, 64, standardise=True) for view, block in rows.items()
-        }
+        rooted = {v: Reduction.fit(block, _COMPONENTS, root=True) for v, block in rows.items()}
+        standard = {v: Reduction.fit(block, 64, standardise=True) for v, block in rows.items()}
         merge = Chart.fit(side_by_side(rooted, rows), _COMPONENTS).matrix if linked else None
-        return cls(rooted, standardised, merge, linked, {})
+        return cls(rooted, standard, merge, linked)
 
-    def coordinates(self, rows: Rows, walks: dict[str, Walk]) -> dict[str, Array]:
-        """By view; and under "all" and "standardised", the views side by side."""
+    def coordinates(self, rows: Rows, walks: dict[str, Walk]) -> Coordinates:
+        """Under "view NAME" each view; under "all" and "standardised", the views side by side."""
         found = {f"view {view}": reduction(rows[view]) for view, reduction in self.rooted.items()}
         if self.merge is not None:
             own = np.hstack(list(found.values())) @ self.merge
             for name in self.linked:
                 found[f"view {name}"] = _along(walks[name], own) if name in walks else own
-        return found | {
-            "all": np.hstack(list(found.values())),
-            "standardised": side_by_side(self.standardised, rows),
-        }
-
-    def charting(
-        self,
-        name: str,
-        source: str,
-        coordinates: dict[str, Array],
-        size: int,
-        whitening: float,
-        metric: Array | None = None,
-    ) -> "Atlas":
-        """This atlas with one more chart, of the coordinates called `source`."""
-        chart = Chart.fit(coordinates[source], size, whitening, metric)
-        centre = chart(coordinates[source][sample_of(len(coordinates[source]))]).mean(0)
-        return replace(self, charts=self.charts | {name: (source, chart, centre)})
-
-    def features(self, name: str, coordinates: dict[str, Array]) -> Array:
-        """Centred points of a sphere."""
-        source, chart, centre = self.charts[name]
-        centred: Array = chart(coordinates[source]) - centre
-        return centred
-
-    def on_sphere(self, name: str, coordinates: dict[str, Array]) -> Array:
-        source, chart, _ = self.charts[name]
-        return chart(coordinates[source])
-
-    def emphasis(self, reliability: dict[str, float]) -> tuple[Array, Array]:
-        """Metrics on "all" and on "standardised" that give each view its reliability as variance."""
-
-        def diagonal(widths: dict[str, int]) -> Array:
-            factors = np.repeat(
-                [reliability[view] ** 0.5 for view in widths], list(widths.values())
-            )
-            return np.diag(factors.astype(np.float32))
-
-        rooted, standardised = (
-            {view: r.axes.shape[1] for view, r in kind.items()}
-            for kind in (self.rooted, self.standardised)
-        )
-        linked = dict.fromkeys(self.linked, 0 if self.merge is None else self.merge.shape[1])
-        return diagonal(rooted | linked), diagonal(standardised)
+        found["all"] = np.hstack(list(found.values()))
+        return found | {"standardised": side_by_side(self.standardised, rows)}
 
     def presence(self, rows: Rows, walks: dict[str, Walk]) -> dict[str, Array]:
         linked = {name: np.full(count_rows(rows), name in walks) for name in self.linked}
         return {view: block.present for view, block in rows.items()} | linked
 
+    def emphasis(self, reliability: dict[str, float]) -> tuple[Array, Array]:
+        """Metrics on "all" and "standardised" that give each view its reliability as variance."""
+
+        def diagonal(reductions: dict[str, Reduction], linked: tuple[str, ...]) -> Array:
+            widths = {view: len(reduction.offset) for view, reduction in reductions.items()}
+            widths |= {name: np.shape(self.merge)[1] for name in linked}  # type: ignore[arg-type]
+            factors = np.repeat([reliability[view] ** 0.5 for view in widths], [*widths.values()])
+            return np.diag(factors.astype(np.float32))
+
+        return diagonal(self.rooted, self.linked), diagonal(self.standardised, ())
+
+    def add(
+        self,
+        name: str,
+        coordinates: Coordinates,
+        source: str,
+        size: int,
+        whitening: float,
+        metric: Array | None = None,
+    ) -> Array:
+        """Chart the coordinates called `source`, and return the new features."""
+        chart = Chart.fit(coordinates[source], size, whitening, metric)
+        points = chart(coordinates[source])
+        centre = points[sample_of(len(points))].mean(0)
+        self.charts[name] = source, chart, centre
+        centred: Array = points - centre
+        return centred
+
+    def features(self, name: str, coordinates: Coordinates) -> Array:
+        """The points of a chart, centred."""
+        centred: Array = self.on_sphere(name, coordinates) - self.charts[name][2]
+        return centred
+
+    def on_sphere(self, name: str, coordinates: Coordinates) -> Array:
+        source, chart, _ = self.charts[name]
+        return chart(coordinates[source])
+
 
 def _along(walk: Walk, coordinates: Array) -> Array:
-    x = tensor(coordinates, walk.degree.device)
-    return array(0.2 * walk.spread(x[None], 0.8)[0])
+    return array(walk.blur(tensor(coordinates, walk.degree.device)[None])[0])
 
 
-def local_metric(chart: Chart, coordinates: Array, walk: Walk) -> Array:
-    """A metric that plays down the directions in which neighbours differ, and needs no labels."""
+def local_metric(coordinates: Array, metric: Array, walk: Walk) -> Array:
+    """`metric`, with the directions in which neighbours differ played down. It needs no labels."""
+    chart = Chart.fit(coordinates, _COMPONENTS, 0, metric)
     points = tensor(chart(coordinates)[:, :-1], walk.degree.device)
     difference = points - walk.step(points)
     variance, axes = np.linalg.eigh(array(difference.T @ difference).astype(float))
-    metric: Array = chart.matrix @ axes / np.sqrt(variance + 0.5 * variance.mean() + 1e-12)
-    return metric.astype(np.float32)
-
-
-def cells(rows: Rows, views: list[str]) -> Any:
-    """The columns themselves, for trees."""
-    return (
-        np.hstack([rows[view].values for view in views])
-        if len(views) > 1
-        else rows[views[0]].values
-    )
+    local: Array = chart.matrix @ axes / np.sqrt(variance + 0.5 * variance.mean() + 1e-12)
+    return local.astype(np.float32)

@@ -11,24 +11,25 @@ from manyview.arrays import Array
 from manyview.estimator.base import Outcome
 from manyview.estimator.task import Task
 from manyview.evidence import Answers
-from manyview.nodes.atlas import Atlas, cells, local_metric
+from manyview.nodes.atlas import Atlas, Coordinates, local_metric
 from manyview.nodes.attach import attachment, familiarity
-from manyview.nodes.encoding import Rows, count_rows
+from manyview.nodes.encoding import Rows
 from manyview.nodes.links import Links
 from manyview.nodes.neighbourhood import Neighbourhood, relearned_diffusion
-from manyview.nodes.space import Chart
 from manyview.progress import track
 from manyview.sources.forest import forest
-from manyview.sources.linear import discriminant, taught_discriminant
+from manyview.sources.linear import discriminant, mixture
 from manyview.sources.panel import Panel, Verdict
 from manyview.sources.protocol import Reading
 from manyview.sources.ridge import ridge
 from manyview.sources.student import BATCH, Student
-from manyview.sources.walk import far_diffusion, near_diffusion, neighbours_vote
+from manyview.sources.support import clumping
+from manyview.sources.walk import Walk, diffusion, looked_up, neighbours_vote
 from manyview.store import record
 
-ROUNDS = 3  # of self-training
-_MOST_TO_RELEARN = 5000  # rows; the graph is searched anew for every copy in every round
+ROUNDS = 4  # of self-training
+_MOST_TO_RELEARN = 5000  # rows; that graph is searched anew for every copy in every round
+_FEWEST_FOR_RIDGE = 200  # labels; with fewer, kernel ridge only adds noise to the weights
 
 
 @record("panel-for-rows")
@@ -43,89 +44,89 @@ class FittedPanel:
     def answer(self, data: Rows, device: torch.device) -> Answers:
         atlas, coordinates = self.atlas, self.atlas.coordinates(data, {})
         wanted = {member.features for member in self.verdict.members.values()}
-        features: dict[str, Any] = {
-            name: atlas.features(name, coordinates) for name in wanted & atlas.charts.keys()
-        }
+        charted = wanted & atlas.charts.keys()
+        features: dict[str, Any] = {name: atlas.features(name, coordinates) for name in charted}
         points = atlas.on_sphere("main", coordinates)
         if "neighbours" in wanted:
             features["neighbours"] = attachment(self.points, points, device)
         if "cells" in wanted:
-            features["cells"] = cells(data, self.tree_views)
+            features["cells"] = _cells(data, self.tree_views)
         answers = self.verdict.answer(features, atlas.presence(data, {}), points, device)
         return answers.tempered(familiarity(coordinates["all"], self.radius))
 
 
 def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]:
-    labels, device = task.labels(), task.device
-    walks = links.walks(device)
+    labels, walks = task.labels(), links.walks(task.device)
     atlas = Atlas.fit(rows, tuple(walks))
     coordinates, panel = atlas.coordinates(rows, walks), Panel(labels, atlas.presence(rows, walks))
+    reliability = _hear_views(panel, atlas, coordinates)
 
-    # Each view speaks alone, and its record decides its part in the shared geometries.
-    if len(panel.present) > 1:
-        for view, present in panel.present.items():
-            name = f"view {view}"
-            atlas = atlas.charting(name, name, coordinates, 64, 0.3)
-            reading = ridge(
-                atlas.features(name, coordinates),
-                labels.only(present[labels.index]),
-                "gaussian",
-                0.1,
-            )
-            panel.add(name, name, reading, 1 / len(panel.present), view)
-    reliability = panel.reliability()
     metric, standard_metric = atlas.emphasis(reliability)
-    atlas = atlas.charting("main", "all", coordinates, 64, 0.3, metric)
+    main = atlas.add("main", coordinates, "all", 64, 0.25, metric)
     points = atlas.on_sphere("main", coordinates)
-    near = Neighbourhood.of(points, device)
-    walk = near.walk(device)
-    local = local_metric(Chart.fit(coordinates["all"], 128, 0, metric), coordinates["all"], walk)
-    atlas = atlas.charting("local", "all", coordinates, 64, 0, local)
-    atlas = atlas.charting("white", "all", coordinates, 128, 0.5, metric)
-    atlas = atlas.charting("standard", "standardised", coordinates, 32, 0, standard_metric)
-    x = {name: atlas.features(name, coordinates) for name in ("main", "local", "white", "standard")}
+    near = Neighbourhood.of(points, task.device)
+    walk = near.walk(task.device)
+    panel.clumping = clumping(walk.from_labels(labels.targets, 0.9), labels)
+    panel.add("diffusion", "neighbours", diffusion(walk, labels), 3, roams=True)
+    for name, source, size, its_metric in [
+        ("local", "all", 64, local_metric(coordinates["all"], metric, walk)),
+        ("standard", "standardised", 32, standard_metric),
+    ]:
+        features = atlas.add(name, coordinates, source, size, 0, its_metric)
+        panel.add(f"{name} discriminant", name, discriminant(features, labels))
 
-    panel.add("far diffusion", "neighbours", far_diffusion(walk, labels), 3)
-    panel.add("near diffusion", "neighbours", near_diffusion(walk, labels))
-    panel.add("local discriminant", "local", discriminant(x["local"], labels))
-    panel.add("standard discriminant", "standard", discriminant(x["standard"], labels))
-    for name, along in walks.items():
-        panel.add(f"diffusion on {name}", "", Reading(near_diffusion(along, labels).scores, None))
-    tree_views = [
-        v for v, block in rows.items() if reliability[v] and not sp.issparse(block.values)
-    ]
+    tree_views = [v for v, part in rows.items() if reliability[v] and not sp.issparse(part.values)]
     if not quick:
-        panel.add("kernel ridge", "white", ridge(x["white"], labels, "gaussian", 0.03))
+        white = atlas.add("white", coordinates, "all", 128, 0.5, metric)
+        if len(labels.index) >= _FEWEST_FOR_RIDGE:
+            panel.add("kernel ridge", "white", ridge(white, labels, "gaussian", 0.03))
         if tree_views:
-            panel.add(
-                "forest", "cells", forest(cells(rows, tree_views), labels, 100, best_splits=True)
-            )
-        student = Student(x["main"], near.index[:, :10], labels)
-        steps = int(np.clip(count_rows(rows) // 50, 50, 600))
-        if task.max_epochs:
-            steps = min(steps, -(-task.max_epochs * count_rows(rows) // (ROUNDS * BATCH)))
-        given = labels.targets.sum(2, keepdim=True) > 0
-        for _ in track(range(ROUNDS), "Self-training"):
-            teacher = labels.targets.where(given, (2 * panel.fuse()[0]).softmax(2))
-            network = student.learn(teacher, steps)
-            proba = labels.targets.where(given, network.scores.softmax(2))
-            panel.add("network", "main", network, 4)
-            panel.add("network on neighbours", "neighbours", neighbours_vote(walk, proba), 2)
-            for name, along in walks.items():
-                panel.add(
-                    f"network on {name}", "", Reading(neighbours_vote(along, proba).scores, None), 2
-                )
-            panel.add(
-                "taught discriminant", "white", taught_discriminant(x["white"], labels, teacher, 1)
-            )
-            panel.add("mixture", "white", taught_discriminant(x["white"], labels, teacher, 3))
-            if count_rows(rows) <= _MOST_TO_RELEARN:
-                panel.add(
-                    "relearned graph", "white", relearned_diffusion(x["white"], labels, teacher)
-                )
+            panel.add("forest", "cells", forest(_cells(rows, tree_views), labels, 100, True))
+        _self_train(panel, Student(main, near.index[:, :10], labels), white, walk, walks, task)
 
     verdict, answers, held_out = panel.conclude(points)
     radius = float(np.linalg.norm(coordinates["all"], axis=1).max())
     fitted = FittedPanel(atlas, verdict, points, radius, tree_views)
     incidence = sp.hstack([near.incidence, *links.incidences().values()], "csr")
     return Outcome(fitted, answers, 1 if quick else 1 + ROUNDS, held_out, incidence)
+
+
+def _hear_views(panel: Panel, atlas: Atlas, coordinates: Coordinates) -> dict[str, float]:
+    """Let each of several views speak alone, and return how reliable each proved."""
+    if len(panel.present) > 1:
+        for view in panel.present:
+            name = f"view {view}"
+            features = atlas.add(name, coordinates, name, 64, 0.3)
+            panel.add(name, name, ridge(features, panel.labels_in(view), "gaussian", 0.1), 0, view)
+    return panel.reliability()
+
+
+def _self_train(
+    panel: Panel, student: Student, white: Array, walk: Walk, links: dict[str, Walk], task: Task
+) -> None:
+    """In each round the panel teaches these sources, whose readings then join the panel."""
+    labels = panel.labels
+    steps = int(np.clip(labels.count // 64, 35, 500))
+    if task.max_epochs:
+        steps = min(steps, -(-task.max_epochs * labels.count // (ROUNDS * BATCH)))
+    for _ in track(range(ROUNDS), "Self-training"):
+        teacher = labels.overrule((2 * panel.fuse()[0]).softmax(2))
+        network = student.learn(teacher, steps)
+        panel.add("network", "main", network, 4, roams=True)
+        proba = labels.overrule(network.scores.softmax(2))
+        vote = looked_up(neighbours_vote(walk, proba))
+        panel.add("network on neighbours", "neighbours", vote, 2, roams=True)
+        for name, along in links.items():
+            panel.add(
+                f"network on links {name}", "", Reading(neighbours_vote(along, proba), None), 2
+            )
+        panel.add("mixture", "white", mixture(white, labels, teacher), roams=True)
+        if labels.count <= _MOST_TO_RELEARN:
+            panel.add("relearned graph", "white", relearned_diffusion(white, labels, teacher))
+
+
+def _cells(rows: Rows, views: list[str]) -> Array:
+    """The columns themselves, for trees."""
+    parts = [rows[view].values for view in views]
+    cells: Array = np.hstack(parts) if len(parts) > 1 else parts[0]
+    return cells

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from manyview.errors import InputError, listing
 from manyview.estimator.base import Classifier
 from manyview.nn import DualHGNNSettings, RSEASettings
 from manyview.nodes.auto import fit_auto
@@ -90,6 +91,10 @@ class NodeClassifier(Classifier[Rows]):
         encoder, rows = RowEncoder.fit(X, self.views)
         classes, task = self._task(y, count_rows(rows), groups, validation)
         links = Links.read(count_rows(rows), hyperedges, graphs)
+        if shared := rows.keys() & links.names:
+            raise InputError(
+                f"Links and a view of X are both called {listing(shared)}. Rename one."
+            )
         if self.method == "auto":
             method = partial(fit_auto, rows, links, self.effort == "quick")
         elif self.method == "rsea":

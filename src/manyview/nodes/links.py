@@ -28,11 +28,17 @@ class Links:
                 raise InputError("hyperedges has negative weights; a membership weighs 0 or more.")
         if graphs is not None and not isinstance(graphs, Mapping):
             raise InputError("graphs must be a dict of a name and its adjacency, one a view.")
+        if hyperedges is not None and "hyperedges" in (graphs or ()):
+            raise InputError("A graph is called 'hyperedges', as the hyperedges are. Rename it.")
         adjacencies = {}
         for name in sorted(graphs or {}, key=str):
             graph = _checked(f"Graph {name!r}", (graphs or {})[name], count, count)
             adjacencies[str(name)] = sp.csr_array(graph - sp.diags_array(graph.diagonal()))
         return cls(hyperedges, adjacencies)
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.graphs] + ["hyperedges"] * (self.hyperedges is not None)
 
     def incidences(self) -> dict[str, Sparse]:
         """Each as rows by hyperedges. A graph has one a node: the node and its positive links."""

@@ -15,7 +15,7 @@ from manyview.sources.protocol import Labels, Reading, array, log_shares, tensor
 from manyview.sources.walk import Walk
 from manyview.store import record
 
-_NEIGHBOURS = 20
+_NEIGHBOURS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +27,12 @@ class Neighbourhood:
     def of(cls, points: Array, device: torch.device) -> "Neighbourhood":
         """Distances are divided by the root of the neighbour's own, so hubs draw fewer rows."""
         k = int(np.clip(len(points) // 3, 1, _NEIGHBOURS))
-        distance, index = search(points, k + k // 2, device)
+        distance, index = search(points, 2 * k, device)
         distance = (distance + 1e-7) / np.sqrt(distance[:, :10].mean(1) + 1e-7)[index]
         order = np.argsort(distance, 1, kind="stable")[:, :k]
         distance, index = (np.take_along_axis(a, order, 1) for a in (distance, index))
         beyond = distance - distance[:, :1]
-        return cls(index, np.exp(-5 * beyond / (beyond[:, -1:] + 1e-6)))
+        return cls(index, np.exp(-4.5 * beyond / (beyond[:, -1:] + 1e-6)))
 
     def walk(self, device: torch.device) -> Walk:
         graph = from_neighbours(self.index, self.weight)

@@ -68,9 +68,18 @@ def _column_scales(sample: Matrix, n_numeric: int, standardise: bool) -> Array:
     numeric, scale = variance[:n_numeric], np.ones(len(variance))
     varied, floor = numeric[numeric > 0], 0.0
     if len(varied) > _WIDE and n_numeric == len(variance):
-        capped = np.minimum(varied, top := np.quantile(varied, 0.9))
+        # Most sparse columns are nearly empty, so there each counts by its entries.
+        entries = (
+            np.bincount(sample.indices, None, n_numeric)[numeric > 0]
+            if sp.issparse(sample)
+            else None
+        )
+        low, top = np.quantile(
+            varied, [0.1 if entries is None else 0.5, 0.9], method="inverted_cdf", weights=entries
+        )
+        capped = np.minimum(varied, top)
         if sp.issparse(sample) or capped.sum() ** 2 >= 0.25 * len(varied) * capped @ capped:
-            floor = np.median(varied) if standardise else top
+            floor = low if standardise else top
     scale[:n_numeric] = np.where(numeric > 0, np.maximum(numeric, floor), np.inf) ** -0.5
     balanced: Array = scale / (np.sqrt(np.square(scale) @ variance) or 1)
     return balanced.astype(np.float32)

@@ -1,4 +1,4 @@
-"""Linear sources: discriminant analysis, from labels or from a teacher, and logistic regression."""
+"""Linear sources: discriminant analysis, a Gaussian mixture, and logistic regression."""
 
 import warnings
 from dataclasses import dataclass
@@ -58,15 +58,15 @@ def discriminant(points: Array, labels: Labels) -> Reading:
     return linear_reading(x, whitening @ means.mT, -means.square().sum(2) / 2)
 
 
-def taught_discriminant(points: Array, labels: Labels, teacher: Tensor, steps: int) -> Reading:
-    """Discriminant analysis on all rows, from a teacher's probabilities, in `steps` steps of EM.
+def mixture(points: Array, labels: Labels, teacher: Tensor) -> Reading:
+    """A Gaussian a class, fitted to all rows by two steps of EM from a teacher's probabilities.
 
     Each row is scored as if left out of the means, or it would only repeat its teacher.
     """
     x, shrinkage = labels.tensor(points), 0.2
     x = x - (centre := x.mean(0))
-    given = labels.targets.sum(2, keepdim=True) > 0
-    for _ in range(steps):
+    shares = labels.tensor(np.log(labels.counts + 1))[:, None]
+    for _ in range(2):
         whitening, means = within_class_whitening(x, teacher, shrinkage)
         mass = teacher.sum(1, keepdim=True).clamp_min(1e-3)
         distance = torch.stack(
@@ -75,15 +75,17 @@ def taught_discriminant(points: Array, labels: Labels, teacher: Tensor, steps: i
         others = (mass - teacher).clamp_min(1e-3)
         distance *= (mass / others).square()
         distance /= 1 - (teacher * distance * (1 - shrinkage) / len(x)).clamp_max(0.9)
-        scores = -distance / 2 / (1 + 1 / others.clamp_min(0.1))
+        scores = _log_density(distance, 1 + 1 / others.clamp_min(0.1), x.shape[1])
         scores = (scores - scores.amax(2, keepdim=True)).clamp_min(-1e3)
-        teacher = labels.targets.where(
-            given, (scores / 2 + labels.tensor(np.log(labels.counts + 1))[:, None]).softmax(2)
-        )
+        teacher = labels.overrule((scores / 2 + shares).softmax(2))
     size = 1 + 1 / mass[-1, 0].clamp_min(0.1)
     return Reading(
         scores, Centroids(array(centre), array(whitening[-1]), array(means[-1]), array(size))
     )
+
+
+def _log_density(distance: Tensor, spread: Tensor, size: int) -> Tensor:
+    return -(distance / spread + size * spread.log()) / 2
 
 
 @record("centroids")
@@ -98,17 +100,17 @@ class Centroids:
         x = tensor(features - self.centre, device) @ tensor(self.whitening, device)
         means = tensor(self.means, device)
         distance = x.square().sum(1, keepdim=True) - 2 * x @ means.T + means.square().sum(1)
-        return -distance / 2 / tensor(self.spread, device)
+        return _log_density(distance, tensor(self.spread, device), x.shape[1])
 
 
-def logistic(features: Array, labels: Labels, strength: float = 0.1) -> Reading:
+def logistic(features: Array, labels: Labels) -> Reading:
     """Logistic regression with the classes balanced. Features should be standardised."""
     weight = np.zeros((len(labels.known), features.shape[1], labels.n_classes))
     bias = np.zeros((len(labels.known), labels.n_classes))
     for copy, seen in enumerate(labels.known):
         classes = np.unique(labels.truth[seen])
         if len(classes) > 1:
-            model = LogisticRegression(C=strength, class_weight="balanced", tol=1e-3)
+            model = LogisticRegression(C=0.1, class_weight="balanced", tol=1e-3)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 model.fit(features[labels.index[seen]], labels.truth[seen])
             rows = classes[-len(model.coef_) :]  # two classes share one row, the second's

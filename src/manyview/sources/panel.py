@@ -11,7 +11,7 @@ from torch import Tensor
 
 from manyview.arrays import Array
 from manyview.evidence import Answers, Opinions
-from manyview.evidence.fusion import fit_fusion, skill
+from manyview.evidence.fusion import Fusion, fit_fusion, skill
 from manyview.evidence.opinions import belief_from
 from manyview.sources.protocol import Labels, Reader, Reading, array
 from manyview.store import record
@@ -53,7 +53,7 @@ class Verdict:
         scores = {}
         for name, member in self.members.items():
             if member.reader is not None:
-                read = _centred(member.reader.read(features[member.features], device)) / member.unit
+                read = _tamed(member.reader.read(features[member.features], device), member.unit)
                 scores[name] = array(read) * (present[member.view][:, None] if member.view else 1)
         return self.combine(scores, present, embedding)
 
@@ -89,6 +89,8 @@ class Panel:
     members: dict[str, Member] = field(default_factory=dict)
     scores: dict[str, Tensor] = field(default_factory=dict)
     prior: dict[str, float] = field(default_factory=dict)
+    roaming: set[str] = field(default_factory=set)
+    clumping: float = 0  # the part of the weight that goes to roaming sources alone
 
     def __post_init__(self) -> None:
         labels = self.labels
@@ -101,14 +103,24 @@ class Panel:
         self._judges[surplus] = False
 
     def add(
-        self, name: str, features: str, reading: Reading, prior: float = 1, view: str | None = None
+        self,
+        name: str,
+        features: str,
+        reading: Reading,
+        prior: float = 1,
+        view: str | None = None,
+        roams: bool = False,
     ) -> None:
-        """`prior` is the source's share of the weight where labels are too few to judge it."""
+        """`prior` is the source's share of the weight where labels are too few to judge it.
+
+        A source `roams` if it follows the unlabelled instances far from any label.
+        """
+        if roams:
+            self.roaming.add(name)
         scores, labels = reading.scores, self.labels
         unseen = labels.tensor(labels.counts == 0)[:, None] > 0
         if unseen.any():
             scores = scores.amin(2, keepdim=True).where(unseen, scores)
-        scores = _centred(scores)
         if view is not None:
             scores = scores * labels.tensor(self.present[view])[:, None]
         # The unit is the usual margin between the best two classes, where no label was seen.
@@ -116,7 +128,11 @@ class Panel:
         top = scores[:, sample].topk(2).values[labels.targets[:, sample].sum(2) == 0]
         unit = float((top[:, 0] - top[:, 1]).mean().nan_to_num()) + 1e-4
         self.members[name] = Member(reading.reader, features, unit, view)
-        self.scores[name], self.prior[name] = scores / unit, prior
+        self.scores[name], self.prior[name] = _tamed(scores, unit), prior
+
+    def labels_in(self, view: str) -> Labels:
+        """The labels of the instances that have the view."""
+        return self.labels.only(self.present[view][self.labels.index])
 
     def _view_skills(self) -> dict[str, tuple[float, float]]:
         found = {}
@@ -141,12 +157,18 @@ class Panel:
         labels, names = self.labels, list(self.members)
         held_out = np.stack([labels.held_out(self.scores[name]) for name in names])
         prior = np.array([self.prior[name] for name in names])
-        fusions = [
-            fit_fusion(
-                held_out[:, judges], labels.truth[judges], labels.class_weight, counts, prior
+        roaming = np.isin(names, list(self.roaming))
+
+        def fit(judges: Array, counts: Array) -> Fusion:
+            given = held_out[:, judges], labels.truth[judges], labels.class_weight, counts
+            fusion = fit_fusion(*given, prior)
+            return (
+                fusion.toward(fit_fusion(*given, prior * roaming), self.clumping)
+                if self.clumping
+                else fusion
             )
-            for judges, counts in zip(labels.known & self._judges, labels.counts, strict=True)
-        ]
+
+        fusions = list(map(fit, labels.known & self._judges, labels.counts))
         weight = labels.tensor(np.stack([fusion.weight for fusion in fusions], 1))
         logits = labels.tensor(np.stack([fusion.bias for fusion in fusions]))[:, None]
         for name, by_copy in zip(names, weight, strict=True):
@@ -165,5 +187,7 @@ class Panel:
         return verdict, answers, softmax(self.labels.held_out(logits), 1)
 
 
-def _centred(scores: Tensor) -> Tensor:
+def _tamed(scores: Tensor, unit: float) -> Tensor:
+    """Centred, in `unit`s, and with large margins compressed, so that no source has a veto."""
+    scores = -2 * torch.log1p((scores.amax(-1, keepdim=True) - scores) / (2 * unit))
     return scores - scores.mean(-1, keepdim=True)

@@ -48,6 +48,10 @@ class Labels:
         """(copies, classes): how many labels each copy sees."""
         return np.stack([np.bincount(self.truth, seen, self.n_classes) for seen in self.known])
 
+    def overrule(self, proba: Tensor) -> Tensor:
+        """(copies, instances, classes), with each copy's labels in place of its guesses."""
+        return self.targets.where(self.targets.any(2, keepdim=True), proba)
+
     def held_out(self, scores: Tensor) -> Array:
         """(labelled, classes): each label's scores from the copy that did not see it."""
         return array(scores[torch.tensor(self.fold), torch.tensor(self.index)])

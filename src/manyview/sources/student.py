@@ -79,7 +79,7 @@ class Student:
         pair = self.x[self.neighbours[rows, self._integers(self.neighbours.shape[1], 2, BATCH)]]
         share = torch.rand(BATCH, 1, generator=self.random, device=x.device)
         noise = self._normal(*x.shape) + share * (anywhere - x)
-        return x + 0.5 * self.reach * noise + 0.5 * self._normal(BATCH, 1) * (pair[0] - pair[1])
+        return x + 0.5 * self.reach * noise + self._normal(BATCH, 1) * (pair[0] - pair[1])
 
     def _normal(self, *shape: int) -> Tensor:
         return torch.randn(shape, generator=self.random, device=self.x.device)

@@ -48,6 +48,10 @@ class Walk:
             previous, u = u, previous.lerp(b.add(self.step(u), alpha=persistence), pace)
         return u.view(len(u), len(sources), -1).transpose(0, 1)
 
+    def blur(self, x: Tensor) -> Tensor:
+        """(copies, rows, d), averaged over walks of four steps or so."""
+        return 0.2 * self.spread(x, 0.8)
+
     def from_labels(self, targets: Tensor, persistence: float) -> Tensor:
         """Where walks from each class's labels stay, with every class sending the same mass."""
         sources = targets / targets.sum(1, keepdim=True).clamp_min(1) / self.degree[:, None]
@@ -73,16 +77,12 @@ def looked_up(scores: Tensor) -> Reading:
     return Reading(scores, Lookup(array(scores[-1].contiguous())))
 
 
-def far_diffusion(walk: Walk, labels: Labels) -> Reading:
+def diffusion(walk: Walk, labels: Labels) -> Reading:
     """Close to Poisson learning, which needs the fewest labels. Only directions are kept."""
     mass = walk.from_labels(labels.targets, 0.99)
     return looked_up(F.normalize(mass - mass.mean(2, keepdim=True), dim=2, eps=1e-10))
 
 
-def near_diffusion(walk: Walk, labels: Labels) -> Reading:
-    return looked_up(log_shares(walk.from_labels(labels.targets, 0.9)))
-
-
-def neighbours_vote(walk: Walk, proba: Tensor) -> Reading:
-    """What another source's (copies, rows, classes) probabilities say one step away."""
-    return looked_up(log_shares(torch.stack([walk.step(copy) for copy in proba])))
+def neighbours_vote(walk: Walk, proba: Tensor) -> Tensor:
+    """Scores from what another source's (copies, rows, classes) probabilities say nearby."""
+    return log_shares(torch.stack([walk.step(copy) for copy in walk.blur(proba).clamp_min(0)]))

@@ -78,7 +78,7 @@ def test_minus_one_is_a_class(study):
 
 def test_triangles_are_mirrored_not_halved(read):
     source = read("0,5,2\n0,0,3\n0,0,0\n", "1,,\n5,1,\n2,3,1\n", TEXT)
-    assert_array_equal(source.arrays["A"][:, 0], [WHOLE] * 3)
+    assert_array_equal(source.arrays["A"][:, 0], [WHOLE, WHOLE + np.eye(3), WHOLE])
     assert source.notes == ["Matrices of 'FA' mirrored from one triangle: 2."]
 
 
@@ -90,7 +90,7 @@ def test_a_view_of_directed_graphs_is_not_mirrored(read):
 def test_regions_are_aligned_by_name_and_masked_where_absent(read):
     source = read("c,a\n0,2\n0,0\n", "a,b,c\n" + TEXT, "a,b,c\n1,n/a,2\nn/a,1,n/a\n2,n/a,1\n")
     without_b = [[0, nan, 2], [nan] * 3, [2, nan, 0]]
-    assert_array_equal(source.arrays["A"][:, 0], [without_b, WHOLE, without_b])
+    assert_array_equal(source.arrays["A"][:, 0], [without_b, WHOLE, without_b + np.eye(3)])
     assert source.arrays["node_names"] == ["a", "b", "c"]
     assert source.masked == {"b": 2}
 

@@ -24,15 +24,15 @@ def stack(
     position = {name: i for i, name in enumerate(names or ())}
     A = np.full((len(table), len(views), size, size), np.nan, np.float32)
     absent = np.zeros(A.shape[:3], bool)
-    notes = []
+    loops, notes = np.zeros(A.shape[:3], np.float32), []
     for v, (view, matrices) in enumerate(views.items()):
         values, mirrored = _mirrored([_without_diagonal(m) for m in matrices.values()])
         for (row, matrix), cells in zip(matrices.items(), values, strict=True):
-            if matrix.names and set(matrix.names) <= position.keys():
-                where = [position[name] for name in matrix.names]
-                A[row, v][np.ix_(where, where)] = cells
-            else:
-                A[row, v] = cells
+            named = matrix.names and set(matrix.names) <= position.keys()
+            where = [position[name] for name in matrix.names or ()] if named else list(range(size))
+            A[row, v][np.ix_(where, where)] = cells
+            if (np.abs(diagonal := matrix.values.diagonal()) <= _LARGEST).any():
+                loops[row, v, where] = np.where(np.abs(diagonal) > _LARGEST, np.inf, diagonal)
         absent[:, v] = np.isnan(A[:, v]).all(2)
         if mirrored:
             notes.append(f"Matrices of {view!r} mirrored from one triangle: {mirrored:,}.")
@@ -45,7 +45,7 @@ def stack(
         names = name_nodes(at.nodes, at.dialect, size, names)
     counts = (absent & ~lacking[..., None]).any(1).sum(0)
     masked = {names[i] if names else f"node {i + 1}": int(counts[i]) for i in counts.nonzero()[0]}
-    A[..., range(size), range(size)] = np.where(absent, np.nan, 0)
+    A[..., range(size), range(size)] = np.where(absent, np.nan, loops)
     return Source(
         {"A": A, "view_names": list(views), "node_names": names}, table, files, notes, masked
     )
