@@ -31,13 +31,12 @@ _EMBEDDING = 64
 _SOURCES: dict[str, tuple[tuple[str, ...], Source, bool]] = {
     "edge ridge": (("edges",), partial(ridge, kernel="linear", penalty=1.5), True),
     "strength ridge": (("strengths",), partial(ridge, kernel="linear", penalty=1.5), True),
-    "strength logistic": (("strengths",), logistic, True),
     "loop logistic": (("loops",), logistic, True),
     "strength forest": (("strengths", "loops"), partial(forest, trees=200), False),
     "pooled ridge": (("pooled",), partial(ridge, kernel="linear", penalty=1), True),
     "pooled kernel": (("pooled",), partial(ridge, kernel="gaussian", penalty=1), False),
     "subtree kernel": (("subtrees",), partial(ridge, kernel="tanimoto", penalty=0.3), False),
-    "forest": (("pooled", "small subtrees"), partial(forest, trees=300), False),
+    "forest": (("pooled", "small subtrees"), partial(forest, trees=200), False),
 }
 
 

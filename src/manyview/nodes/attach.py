@@ -14,7 +14,7 @@ from manyview.nodes.space import Space, side_by_side
 from manyview.sparse import nearest
 from manyview.store import record
 
-NEIGHBOURS = 10
+NEIGHBOURS = 15
 
 
 def search(
@@ -39,7 +39,8 @@ def attachment(points: Array, queries: Array, device: torch.device) -> Sparse:
     """
     index = search(points, NEIGHBOURS + 1, device, queries)[1]
     distance = np.square(points[index] - queries[:, None]).sum(2)
-    weight = np.square(1 - distance / (distance.max(1, keepdims=True) + 1e-12)) + 1e-6
+    beyond = distance - distance.min(1, keepdims=True)
+    weight = (1 - beyond / (beyond.max(1, keepdims=True) + 1e-12)) ** 3 + 1e-6
     return from_neighbours(index, weight / weight.sum(1, keepdims=True), len(points))
 
 

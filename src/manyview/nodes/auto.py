@@ -67,7 +67,7 @@ def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]
     near = Neighbourhood.of(points, task.device)
     walk = near.walk(task.device)
     panel.clumping = clumping(walk.from_labels(labels.targets, 0.9), labels)
-    panel.add("diffusion", "neighbours", diffusion(walk, labels), 3, roams=True)
+    panel.add("diffusion", "neighbours", diffusion(walk, labels), 6, roams=True)
     for name, source, size, its_metric in [
         ("local", "all", 64, local_metric(coordinates["all"], metric, walk)),
         ("standard", "standardised", 32, standard_metric),
@@ -81,7 +81,7 @@ def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]
         if len(labels.index) >= _FEWEST_FOR_RIDGE:
             panel.add("kernel ridge", "white", ridge(white, labels, "gaussian", 0.03))
         if tree_views:
-            panel.add("forest", "cells", forest(_cells(rows, tree_views), labels, 100, True))
+            panel.add("forest", "cells", forest(_cells(rows, tree_views), labels, 100), 0.5)
         _self_train(panel, Student(main, near.index[:, :10], labels), white, walk, walks, task)
 
     verdict, answers, held_out = panel.conclude(points)

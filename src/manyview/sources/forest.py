@@ -85,17 +85,16 @@ class Forest:
         return leaves.reshape(len(features), -1)
 
 
-def forest(features: Array, labels: Labels, trees: int, best_splits: bool = False) -> Reading:
-    """Extra trees, or with `best_splits` a random forest, with the classes balanced."""
+def forest(features: Array, labels: Labels, trees: int) -> Reading:
+    """A random forest with the classes balanced."""
     x, folds = np.ascontiguousarray(features, np.float32), len(labels.known) - 1
 
     def grow(number: int) -> tuple[Any, Array]:
         rng = np.random.default_rng([labels.seed, number])
         seen = labels.only(labels.known[number % folds if folds > 1 else -1])
-        most = min(_MOST_LABELS, round(len(seen.index) * (0.8 if best_splits else 1)))
+        most = min(_MOST_LABELS, round(len(seen.index) * 0.8))
         seen = seen.only(seen.sample(most, rng))
         tree = DecisionTreeClassifier(
-            splitter="best" if best_splits else "random",
             max_features="sqrt",
             min_samples_leaf=1 + (len(seen.index) > 20 * labels.n_classes),
             random_state=int(rng.integers(2**31)),

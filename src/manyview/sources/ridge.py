@@ -52,14 +52,14 @@ def ridge(features: Matrix, labels: Labels, kernel: Kernel, penalty: float) -> R
     """Dense features should be centred. A kernel's unit is their mean squared length."""
     labels = labels.only(labels.sample(MOST_ANCHORS, np.random.default_rng(labels.seed)))
     anchors, device = features[labels.index], labels.device
-    scale = 0.5 / (float((anchors * anchors).sum()) / len(labels.index) or 1.0)
+    scale = 0.5 / (float((anchors * anchors).sum()) / max(len(labels.index), 1) or 1.0)
     gram = KernelRidge(kernel, scale, anchors, np.zeros(0)).similarities(anchors, device)
     signs = labels.tensor(np.eye(labels.n_classes)[labels.truth] - 1 / labels.n_classes)
     weight = gram.new_zeros(len(labels.known), *signs.shape)
     for copy, (seen, counts) in enumerate(zip(labels.known, labels.counts, strict=True)):
         rows = torch.tensor(np.flatnonzero(seen), device=device)
         system = gram.index_select(0, rows).index_select(1, rows)
-        crowding = counts[labels.truth[seen]] / counts.mean()
+        crowding = counts[labels.truth[seen]] / max(counts.mean(), 1e-9)
         system.diagonal().add_(labels.tensor(penalty * np.maximum(crowding, 0.1)))
         weight[copy, rows] = torch.cholesky_solve(signs[rows], torch.linalg.cholesky(system))
     if kernel == "linear":

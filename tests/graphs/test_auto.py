@@ -1,0 +1,28 @@
+import numpy as np
+
+from manyview import GraphClassifier, GraphSet
+from manyview.graphs.subtrees import as_sets, subtree_counts
+from tests.samples import connectomes
+
+
+def test_shared_subtrees_add_up_to_the_lesser_counts():
+    """A path of 3 and a path of 5, numbered backwards; nodes differ by degree alone."""
+    graphs = GraphSet.from_edges([0, 3, 8], {"v": [[0, 1, 7, 6, 5, 4], [1, 2, 6, 5, 4, 3]]})
+    counts = subtree_counts(graphs, graphs.views["v"], np.zeros(0, int), depth=1)
+    shared = [(sets @ sets.T).toarray().tolist() for sets in map(as_sets, counts)]
+    assert shared == [[[3, 3], [3, 5]], [[3, 2], [2, 5]]]
+
+
+def test_a_measured_diagonal_is_evidence_and_a_conventional_one_is_not():
+    (A, y), own = connectomes(effect=0), np.arange(10)
+    A[:, 0, own, own] += 6 * y[:, None]
+    assert GraphClassifier(random_state=0).fit(A, y).estimate_.accuracy > 0.95
+    A[:, 0, own, own] = y[:, None]
+    assert GraphClassifier(random_state=0).fit(A, y).estimate_.accuracy < 0.7
+
+
+def test_which_region_matters():
+    """The classes differ only in which of two regions is the strong one."""
+    A, y = connectomes(effect=0)
+    A[np.arange(60), 0, y] += 3
+    assert GraphClassifier(random_state=0, effort="quick").fit(A, y).estimate_.accuracy > 0.9
