@@ -26,7 +26,7 @@ add, conclude, reduce = Panel.add, Panel.conclude, reduction.Reduction.fit
 
 def without(source: str) -> Any:
     def unless_named(self: Panel, name: str, *args: Any, **options: Any) -> None:
-        if name != source:
+        if name.split(" in ")[0] != source:
             add(self, name, *args, **options)
 
     return patch.object(Panel, "add", unless_named)
@@ -53,7 +53,7 @@ def prior_weights(scores: Any, truth: Any, class_weight: Any, counts: Any, prior
 STEPS: dict[str, Callable[[], Any]] = {
     "learned weights": lambda: patch.object(panel, "fit_fusion", prior_weights),
     "view weights": lambda: patch.object(
-        Panel, "reliability", lambda p: dict.fromkeys(p.present, 1.0)
+        Panel, "reliability", lambda p, copy=-1: dict.fromkeys(p.present, 1.0)
     ),
 }
 ROW_STEPS: dict[str, Callable[[], Any]] = {
@@ -69,7 +69,8 @@ def measure(folder: Path, name: str, seed: int) -> dict[str, float]:
     labelled, scored = case.split(seed)
     model, graphs = case.fit(labelled), isinstance(case.X, GraphSet)
     whole = case.score(scored, model.transduction_[scored])
-    sources = [name for name in model.predictor_.verdict.weight if not name.startswith("view ")]
+    names = model.predictor_.verdict.weight
+    sources = [name.split(" in ")[0] for name in names if not name.startswith("view ")]
     changes = {f"no {source}": without(source) for source in sources}
     changes |= {
         f"no {step}": make() for step, make in (STEPS | ({} if graphs else ROW_STEPS)).items()

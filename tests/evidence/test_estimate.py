@@ -6,7 +6,8 @@ from manyview.evidence import Estimate
 
 
 def estimate(truth, predicted, groups):
-    return Estimate(np.arange(len(truth)), truth, np.eye(2)[predicted], groups)
+    index, proba = np.arange(len(truth)), np.eye(2)[predicted]
+    return Estimate(index, truth, proba, groups, index % 5, len(truth), proba)
 
 
 def test_the_scores_and_wilsons_interval():

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
-import torch
 from sklearn.base import (
     BaseEstimator,
     ClassifierMixin,
@@ -19,8 +18,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from manyview import store
-from manyview.arrays import Array, Sparse
+from manyview.arrays import Array
 from manyview.errors import InputError, listing
+from manyview.estimator import assessment
 from manyview.estimator.labels import (
     UNLABELLED,
     class_weights,
@@ -28,30 +28,13 @@ from manyview.estimator.labels import (
     encode_labels,
     read_labels,
 )
-from manyview.estimator.task import Task, choose_device
-from manyview.evidence import Answers, Estimate, Opinions
-from manyview.progress import track
+from manyview.estimator.task import Outcome, Predictor, Task, choose_device
+from manyview.evidence import Answers, Estimate, Opinions, advice
+from manyview.evidence.audit import Audit
+from manyview.evidence.sets import prediction_sets
 
 Data = TypeVar("Data")
 Settings = TypeVar("Settings")
-New = TypeVar("New", contravariant=True)
-
-
-class Predictor(Protocol[New]):
-    """A fitted method: a record of arrays that answers for new instances."""
-
-    def answer(self, data: New, device: torch.device) -> Answers: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome(Generic[Data]):
-    """What fitting a method gives."""
-
-    predictor: Predictor[Data]
-    answers: Answers  # for the instances given to fit
-    n_iter: int
-    held_out: Array | None = None  # out-of-fold probabilities of `Task.labelled`, if they are free
-    hypergraph: Sparse | None = None
 
 
 class Classifier(
@@ -72,9 +55,25 @@ class Classifier(
     effort: str
     settings: Any
     estimate: bool
+    permutations: int
     max_epochs: int | None
     device: str
     random_state: Any
+
+    classes_: Array
+    labels_: Array  # each instance's position in classes_, or -1
+    predictor_: Predictor[Data]
+    transduction_: Array
+    label_distributions_: Array
+    embedding_: Array
+    opinions_: Opinions
+    estimate_: Estimate
+    held_out_: Estimate
+    suspects_: Array
+    audit_: Audit
+    n_iter_: int
+    seed_: int
+    metadata_: dict[str, Any]  # the user's own, saved with the model
 
     @abstractmethod
     def _read(self, X: Any) -> Data:
@@ -96,13 +95,10 @@ class Classifier(
                 raise InputError(
                     f"{name} must be one of {listing(allowed)}, got {getattr(self, name)!r}."
                 )
-        epochs = self.max_epochs
-        if epochs is not None and not (isinstance(epochs, Integral) and epochs > 0):
-            raise InputError(f"max_epochs must be a positive integer or None, got {epochs!r}.")
+        _check_count("max_epochs", 1 if self.max_epochs is None else self.max_epochs, 1)
+        _check_count("permutations", self.permutations, 0)
         classes, codes = encode_labels(y, count, self.unlabelled)
-        held = np.zeros(count, bool) if validation is None else np.asarray(validation)
-        if held.dtype != bool or held.shape != (count,) or (codes[held] == UNLABELLED).any():
-            raise InputError(f"validation must be {count:,} booleans that mark labelled rows.")
+        held = _labelled_mask("validation", validation, codes)
         if len(np.unique(codes[~held & (codes != UNLABELLED)])) < len(classes):
             raise InputError("validation takes all of a class's labels. Leave some to train on.")
         # None means fresh entropy, so that NumPy's global generator is left alone.
@@ -114,7 +110,7 @@ class Classifier(
             held,
             int(check_random_state(state).randint(2**31 - 1)),
             choose_device(self.device),
-            epochs,
+            self.max_epochs,
         )
 
     def _learn(
@@ -122,31 +118,45 @@ class Classifier(
         method: Callable[[Task], Outcome[Data]],
         classes: Array,
         task: Task,
+        plain: assessment.Plain,
         views: Sequence[str],
-    ) -> Outcome[Data]:
+        audit_set: Any,
+    ) -> None:
         """Run `method` and keep what it gives. An earlier fit stays whole if this one fails."""
-        outcome = method(task)
-        labelled, held_out = task.labelled, outcome.held_out
-        several_groups = len(np.unique(task.groups[labelled])) > 1
-        if self.estimate and not several_groups:
+        drawn = _labelled_mask("audit_set", audit_set, task.codes)[task.labelled]
+        audit, task = assessment.audit(plain, task)
+        wanted = self.estimate or self.permutations or drawn.any()
+        able = len(np.unique(task.groups[task.labelled])) > 1
+        if wanted and not able:
             raise InputError("An estimate needs labels in at least two groups; all are in one.")
-        if self.estimate and held_out is None:
-            held_out = _refit_by_fold(method, task)
+        outcome = method(task)
+        answers = outcome.answers
+        answer = np.where(task.codes == UNLABELLED, answers.proba.argmax(1), task.codes)
+        fitted = outcome.extras | {
+            "classes_": classes,
+            "labels_": task.codes,
+            "predictor_": outcome.predictor,
+            "n_iter_": outcome.n_iter,
+            "transduction_": classes[answer],
+            "label_distributions_": answers.proba,
+            "embedding_": answers.embedding,
+            "opinions_": answers.opinions.ordered(views),
+            "audit_": audit,
+            "seed_": task.seed,
+            "metadata_": {},
+        }
+        if able and (wanted or outcome.held_out is not None):
+            held_out = assessment.held_out(method, outcome, plain, task)
+            estimate = held_out.among(drawn) if drawn.any() else held_out
+            estimate = assessment.qualified(estimate, outcome.typical, bool(drawn.any()))
+            if self.permutations:
+                estimate = assessment.permuted(method, estimate, task, self.permutations)
+            suspects = advice.suspects(held_out, audit.near_copies)
+            fitted |= {"held_out_": held_out, "estimate_": estimate, "suspects_": suspects}
         for name in self._fitted_names():
             delattr(self, name)
-        self.classes_, self.predictor_, self.n_iter_ = classes, outcome.predictor, outcome.n_iter
-        self.label_distributions_ = outcome.answers.proba
-        self.embedding_, self.opinions_ = (
-            outcome.answers.embedding,
-            outcome.answers.opinions.ordered(views),
-        )
-        predicted = outcome.answers.proba.argmax(1)
-        self.transduction_ = classes[np.where(task.codes == UNLABELLED, predicted, task.codes)]
-        self.metadata_: dict[str, Any] = {}
-        if held_out is not None and several_groups:
-            groups = np.unique(task.groups[labelled], return_inverse=True)[1]
-            self.estimate_ = Estimate(labelled, task.codes[labelled], held_out, groups)
-        return outcome
+        for name, value in fitted.items():
+            setattr(self, name, value)
 
     def _fitted_names(self) -> list[str]:
         return [name for name in vars(self) if name.endswith("_") and not name.startswith("_")]
@@ -178,6 +188,35 @@ class Classifier(
     def opinions(self, X: Any) -> Opinions:
         """Uncertainty, conflict, and each view's belief and weight."""
         return self.answer(X).opinions
+
+    def predict_set(self, X: Any, coverage: float = 0.9, by_class: bool = False) -> Array:
+        """(n, classes) booleans: sets that hold the true class `coverage` of the time.
+
+        That is over all instances, or with `by_class` within each class, however rare.
+        """
+        return self.sets_from(self.predict_proba(X), coverage, by_class)
+
+    def sets_from(self, proba: Array, coverage: float = 0.9, by_class: bool = False) -> Array:
+        """`predict_set` for probabilities in hand, such as `label_distributions_`."""
+        check_is_fitted(self)
+        if not hasattr(self, "estimate_"):
+            raise InputError("Prediction sets need an estimate. Fit with estimate=True.")
+        return prediction_sets(proba, self.estimate_, coverage, by_class)
+
+    def suggest(self, count: int = 10) -> Array:
+        """The unlabelled instances given to fit that are most worth a label, the best first."""
+        unlabelled, doubt = self._unlabelled(count), self.opinions_.uncertainty
+        return advice.suggestions(self.embedding_, doubt, unlabelled, count, self.seed_)
+
+    def draw_audit_set(self, count: int) -> Array:
+        """Unlabelled instances at random. Label them, and mark them in fit's `audit_set`."""
+        unlabelled = self._unlabelled(count)
+        return np.random.default_rng([self.seed_, len(unlabelled)]).permutation(unlabelled)[:count]
+
+    def _unlabelled(self, count: int) -> Array:
+        check_is_fitted(self)
+        _check_count("count", count, 1)
+        return np.flatnonzero(self.labels_ == UNLABELLED)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy on the labelled instances alone; NaN if there is none."""
@@ -212,11 +251,13 @@ def restore(path: str | PathLike[str], kinds: Sequence[type[Model]], device: str
     return model
 
 
-def _refit_by_fold(method: Callable[[Task], Outcome[Data]], task: Task) -> Array:
-    """Each label's probabilities from a whole fit that never saw its fold's labels."""
-    labelled, folds = task.labelled, task.folds()
-    held_out = np.empty((len(labelled), task.n_classes), np.float32)
-    for fold in track(np.unique(folds), "Cross-validating"):
-        hidden = labelled[folds == fold]
-        held_out[folds == fold] = method(task.hiding(hidden)).answers.proba[hidden]
-    return held_out
+def _labelled_mask(name: str, mask: Any, codes: Array) -> Array:
+    marked = np.zeros(len(codes), bool) if mask is None else np.asarray(mask)
+    if marked.dtype != bool or marked.shape != codes.shape or (codes[marked] == UNLABELLED).any():
+        raise InputError(f"{name} must be {len(codes):,} booleans that mark labelled rows.")
+    return marked
+
+
+def _check_count(name: str, value: Any, least: int) -> None:
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise InputError(f"{name} must be an integer of {least} or more, got {value!r}.")

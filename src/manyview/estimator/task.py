@@ -1,6 +1,7 @@
-"""One fit's labels and limits, and the ways to split them."""
+"""What a method is given, the ways to split that, and what it gives back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -8,7 +9,11 @@ import torch
 from manyview.arrays import Array
 from manyview.errors import InputError
 from manyview.estimator.labels import UNLABELLED
+from manyview.evidence import Answers
 from manyview.sources.protocol import Labels
+
+Data = TypeVar("Data")
+New = TypeVar("New", contravariant=True)
 
 FOLDS = 5
 _ENOUGH_TO_SPARE = 200  # labels from which a share is set aside for early stopping
@@ -37,6 +42,22 @@ class Task:
         """The same task without these instances' labels."""
         codes = self.codes.copy()
         codes[instances] = UNLABELLED
+        return replace(self, codes=codes)
+
+    def shuffled(self, rng: np.random.Generator) -> "Task":
+        """The same task with the labels cut loose from their instances.
+
+        Groups of one class swap classes as wholes. The labels of a mixed group move within it.
+        """
+        labelled, codes = self.labelled, self.codes.copy()
+        given = codes[labelled]
+        _, first, group = np.unique(self.groups[labelled], return_index=True, return_inverse=True)
+        pure = np.bincount(group, given != given[first][group]) == 0
+        swapped = given[first]
+        swapped[pure] = rng.permutation(swapped[pure])
+        moved = np.empty_like(given)
+        moved[np.argsort(group, kind="stable")] = given[np.lexsort([rng.random(len(given)), group])]
+        codes[labelled] = np.where(pure[group], swapped[group], moved)
         return replace(self, codes=codes)
 
     def folds(self, count: int = FOLDS) -> Array:
@@ -70,6 +91,24 @@ class Task:
         )
         held &= ~np.isin(self.groups[labelled], self.groups[labelled][held & lost[codes]])
         return labelled[~held], labelled[held]
+
+
+class Predictor(Protocol[New]):
+    """A fitted method: a record of arrays that answers for new instances."""
+
+    def answer(self, data: New, device: torch.device) -> Answers: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome(Generic[Data]):
+    """What fitting a method gives."""
+
+    predictor: Predictor[Data]
+    answers: Answers  # for the instances given to fit
+    n_iter: int
+    held_out: Array | None = None  # out-of-fold probabilities of `Task.labelled`, if they are free
+    typical: bool = True  # False if the labelled instances are seen to differ from the others
+    extras: dict[str, Any] = field(default_factory=dict)  # further fitted attributes
 
 
 def assign_folds(codes: Array, groups: Array, count: int, seed: int) -> Array:

@@ -3,40 +3,45 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 
 from manyview.arrays import Array, Matrix
-from manyview.estimator.base import Outcome
-from manyview.estimator.task import Task
+from manyview.estimator.task import Outcome, Task
 from manyview.evidence import Answers
 from manyview.graphs.descriptors import Describer, Descriptors
 from manyview.graphs.graph_set import GraphSet
+from manyview.graphs.importance import Importance
 from manyview.progress import track
 from manyview.sources.forest import forest
 from manyview.sources.linear import logistic
-from manyview.sources.panel import Panel, Verdict
-from manyview.sources.protocol import Labels, Reading
+from manyview.sources.panel import Panel
+from manyview.sources.protocol import Labels, Reading, array
 from manyview.sources.ridge import ridge
+from manyview.sources.verdict import Verdict
 from manyview.sparse.components import principal_axes
 from manyview.store import record
 
-Source = Callable[[Any, Labels], Reading]
-
 _EMBEDDING = 64
-# By name: the kinds of descriptor that a source reads, and whether it is cheap.
-_SOURCES: dict[str, tuple[tuple[str, ...], Source, bool]] = {
-    "edge ridge": (("edges",), partial(ridge, kernel="linear", penalty=1.5), True),
-    "strength ridge": (("strengths",), partial(ridge, kernel="linear", penalty=1.5), True),
-    "loop logistic": (("loops",), logistic, True),
-    "strength forest": (("strengths", "loops"), partial(forest, trees=200), False),
-    "pooled ridge": (("pooled",), partial(ridge, kernel="linear", penalty=1), True),
-    "pooled kernel": (("pooled",), partial(ridge, kernel="gaussian", penalty=1), False),
-    "subtree kernel": (("subtrees",), partial(ridge, kernel="tanimoto", penalty=0.3), False),
-    "forest": (("pooled", "small subtrees"), partial(forest, trees=200), False),
+
+
+class _Source(NamedTuple):
+    kinds: tuple[str, ...]  # of descriptor; it runs on each view in which the first varies
+    fit: Callable[[Any, Labels], Reading]
+    cheap: bool = False
+
+
+_SOURCES = {
+    "edge ridge": _Source(("edges",), partial(ridge, kernel="linear", penalty=1.5), cheap=True),
+    "strength ridge": _Source(("strengths",), partial(ridge, kernel="linear", penalty=1.5), True),
+    "loop logistic": _Source(("loops",), logistic, cheap=True),
+    "strength forest": _Source(("strengths", "loops"), partial(forest, trees=100)),
+    "pooled ridge": _Source(("pooled",), partial(ridge, kernel="linear", penalty=1), cheap=True),
+    "pooled kernel": _Source(("pooled",), partial(ridge, kernel="gaussian", penalty=1)),
+    "subtree kernel": _Source(("subtrees",), partial(ridge, kernel="tanimoto", penalty=0.3)),
+    "forest": _Source(("pooled", "small subtrees"), partial(forest, trees=200)),
 }
 
 
@@ -45,77 +50,63 @@ _SOURCES: dict[str, tuple[tuple[str, ...], Source, bool]] = {
 class FittedPanel:
     describer: Describer
     verdict: Verdict
-    axes: Array  # from the node-level descriptors to the embedding
+    features: dict[str, tuple[str, tuple[str, ...]]]  # by name: the view and kinds of descriptor
+    axes: Array  # from the summary to the embedding
 
     def answer(self, data: GraphSet, device: torch.device) -> Answers:
-        described, reliability = self.describer(data), self.verdict.reliability
-        features = {
-            member.features: _alone(described, member.view)
-            if member.view
-            else _joined(described, member.features.split(", "), reliability)
-            for member in self.verdict.members.values()
-        }
-        return self.verdict.answer(
-            features, _presence(data), _summary(described, reliability) @ self.axes, device
+        described, present = self.describer(data), _presence(data)
+        wanted = {member.features for member in self.verdict.members.values()}
+        features = {name: _features(described, *self.features[name]) for name in wanted}
+        embedding = _summary(described, self.verdict.reliability) @ self.axes
+        return self.verdict.combine(
+            self.verdict.read(features, present, device), present, embedding
         )
 
 
-def fit_auto(graphs: GraphSet, quick: bool, task: Task) -> Outcome[GraphSet]:
-    labels = task.labels()
-    describer, described = Describer.fit(graphs)
-    panel = Panel(labels, _presence(graphs))
-
-    # Each view speaks alone, and its record decides its part in what the others read.
-    if len(graphs.views) > 1:
-        for view in panel.present:
-            reading = ridge(_alone(described, view), panel.labels_in(view), "linear", 1.5)
-            panel.add(f"view {view}", f"view {view}", reading, 0, view)
-    reliability = panel.reliability()
-    varied = [
-        kind
-        for kind, parts in described.items()
-        if kind != "loops" or any(p.any() for p in parts.values())
+def fit_auto(
+    graphs: GraphSet, describer: Describer, described: Descriptors, quick: bool, task: Task
+) -> Outcome[GraphSet]:
+    """Each source reads one view, so a view that an instance lacks is simply not heard."""
+    panel = Panel(task.labels(), _presence(graphs))
+    features: dict[str, tuple[str, tuple[str, ...]]] = {}
+    slopes: dict[str, dict[str, Array]] = {view: {} for view in graphs.views if graphs.shared_nodes}
+    plan = [
+        (view, name, source)
+        for view in graphs.views
+        for name, source in _SOURCES.items()
+        if source.kinds[0] in described and (source.cheap or not quick)
+        if source.kinds[0] != "loops" or described["loops"][view].any()
     ]
-    chosen = {name: s for name, s in _SOURCES.items() if s[0][0] in varied and (s[2] or not quick)}
-    for name in track(chosen, "Fitting"):
-        kinds, source, _ = chosen[name]
-        panel.add(name, ", ".join(kinds), source(_joined(described, kinds, reliability), labels))
+    for view, title, source in track(plan, "Fitting"):
+        name = f"{title} in {view}"
+        features[name] = view, source.kinds
+        reading = source.fit(_features(described, view, source.kinds), panel.labels_in(view))
+        panel.add(name, name, reading, view=view if len(graphs.views) > 1 else None)
+        if view in slopes and reading.slopes is not None:
+            slopes[view][source.kinds[0]] = array(reading.slopes.var(2, correction=0))
 
-    summary = _summary(described, reliability)
-    axes = principal_axes(summary, _EMBEDDING)[1]
-    verdict, answers, held_out = panel.conclude(summary @ axes)
-    return Outcome(FittedPanel(describer, verdict, axes), answers, 1, held_out)
+    by_copy = [panel.reliability(copy) for copy in range(len(panel.labels.known))]
+    summary = _summary(described, by_copy[-1])
+    axes = principal_axes(summary[:: -(-len(summary) // 20_000)], _EMBEDDING)[1]
+    verdict, answers, held_out, typical = panel.conclude(summary @ axes)
+    names = graphs.node_names or map(str, range(graphs.node_ptr[1] * graphs.shared_nodes))
+    views = {view: np.array([found[view] for found in by_copy]) for view in graphs.views}
+    extras = {"importance_": Importance.of(views, slopes, list(names))}
+    return Outcome(
+        FittedPanel(describer, verdict, features, axes), answers, 1, held_out, typical, extras
+    )
 
 
 def _presence(graphs: GraphSet) -> dict[str, Array]:
     return dict(zip(graphs.view_names, graphs.present.T, strict=True))
 
 
-def _alone(described: Descriptors, view: str) -> Array:
-    """One view's dense descriptors, each kind with the same variance."""
-    parts = [
-        described[kind][view]
-        for kind in ("edges", "strengths", "loops", "pooled")
-        if kind in described
-    ]
-    return np.hstack([part / max(part.shape[1], 1) ** 0.5 for part in parts])
-
-
-def _joined(described: Descriptors, kinds: Any, reliability: dict[str, float]) -> Matrix:
-    """The views side by side, each with its reliability as variance."""
-    parts = [
-        (part, reliability[view])
-        for kind in kinds
-        for view, part in described[kind].items()
-        if reliability[view]
-    ]
-    if sp.issparse(parts[0][0]):
-        return sp.hstack([part * share**0.5 for part, share in parts], "csr")
-    return np.hstack([part * share**0.5 for part, share in parts])
+def _features(described: Descriptors, view: str, kinds: tuple[str, ...]) -> Matrix:
+    parts = [described[kind][view] for kind in kinds]
+    return np.hstack(parts) if len(parts) > 1 else parts[0]
 
 
 def _summary(described: Descriptors, reliability: dict[str, float]) -> Array:
-    summary: Array = _joined(
-        described, ["pooled" if "pooled" in described else "strengths"], reliability
-    )
-    return summary
+    """The views' node-level descriptors side by side, each with its reliability as variance."""
+    parts = described["pooled" if "pooled" in described else "strengths"]
+    return np.hstack([part * reliability[view] ** 0.5 for view, part in parts.items()])

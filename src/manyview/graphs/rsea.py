@@ -6,9 +6,8 @@ import numpy as np
 import torch
 
 from manyview.arrays import Array
-from manyview.estimator.base import Outcome
 from manyview.estimator.rsea import Lesson, rsea_answers, train_rsea
-from manyview.estimator.task import Task
+from manyview.estimator.task import Outcome, Task
 from manyview.evidence import Answers
 from manyview.graphs.batches import split, to_batch
 from manyview.graphs.graph_set import GraphSet

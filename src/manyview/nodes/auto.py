@@ -8,8 +8,7 @@ import scipy.sparse as sp
 import torch
 
 from manyview.arrays import Array
-from manyview.estimator.base import Outcome
-from manyview.estimator.task import Task
+from manyview.estimator.task import Outcome, Task
 from manyview.evidence import Answers
 from manyview.nodes.atlas import Atlas, Coordinates, local_metric
 from manyview.nodes.attach import attachment, familiarity
@@ -19,11 +18,12 @@ from manyview.nodes.neighbourhood import Neighbourhood, relearned_diffusion
 from manyview.progress import track
 from manyview.sources.forest import forest
 from manyview.sources.linear import discriminant, mixture
-from manyview.sources.panel import Panel, Verdict
+from manyview.sources.panel import Panel
 from manyview.sources.protocol import Reading
 from manyview.sources.ridge import ridge
 from manyview.sources.student import BATCH, Student
 from manyview.sources.support import clumping
+from manyview.sources.verdict import Verdict
 from manyview.sources.walk import Walk, diffusion, looked_up, neighbours_vote
 from manyview.store import record
 
@@ -51,7 +51,10 @@ class FittedPanel:
             features["neighbours"] = attachment(self.points, points, device)
         if "cells" in wanted:
             features["cells"] = _cells(data, self.tree_views)
-        answers = self.verdict.answer(features, atlas.presence(data, {}), points, device)
+        present = atlas.presence(data, {})
+        answers = self.verdict.combine(
+            self.verdict.read(features, present, device), present, points
+        )
         return answers.tempered(familiarity(coordinates["all"], self.radius))
 
 
@@ -84,11 +87,13 @@ def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]
             panel.add("forest", "cells", forest(_cells(rows, tree_views), labels, 100), 0.5)
         _self_train(panel, Student(main, near.index[:, :10], labels), white, walk, walks, task)
 
-    verdict, answers, held_out = panel.conclude(points)
+    verdict, answers, held_out, typical = panel.conclude(points)
     radius = float(np.linalg.norm(coordinates["all"], axis=1).max())
     fitted = FittedPanel(atlas, verdict, points, radius, tree_views)
     incidence = sp.hstack([near.incidence, *links.incidences().values()], "csr")
-    return Outcome(fitted, answers, 1 if quick else 1 + ROUNDS, held_out, incidence)
+    return Outcome(
+        fitted, answers, 1 if quick else 1 + ROUNDS, held_out, typical, {"hypergraph_": incidence}
+    )
 
 
 def _hear_views(panel: Panel, atlas: Atlas, coordinates: Coordinates) -> dict[str, float]:

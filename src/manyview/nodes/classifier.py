@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from manyview.errors import InputError, listing
 from manyview.estimator.base import Classifier
@@ -12,7 +13,9 @@ from manyview.nn import DualHGNNSettings, RSEASettings
 from manyview.nodes.auto import fit_auto
 from manyview.nodes.dualhgnn import fit_dualhgnn
 from manyview.nodes.encoding import RowEncoder, Rows, count_rows
+from manyview.nodes.explanation import Explanation, explain, walk_over
 from manyview.nodes.links import Links
+from manyview.nodes.plain import plain_rows
 from manyview.nodes.rsea import RSEA_DEFAULTS, fit_rsea
 
 
@@ -29,6 +32,7 @@ class NodeClassifier(Classifier[Rows]):
     effort : "full", or "quick" for the default method's cheapest sources alone.
     settings : a `DualHGNNSettings` or `RSEASettings` from `manyview.nn`, for a paper's method.
     estimate : refit a paper's method in five folds, to give `estimate_`.
+    permutations : refits on shuffled labels, which give `estimate_.p_value`.
     max_epochs : the most epochs that a network trains for.
     device : "auto", "cpu" or "cuda".
     random_state : with an integer, a fit on the CPU repeats exactly.
@@ -38,6 +42,9 @@ class NodeClassifier(Classifier[Rows]):
     transduction_ : a label for every row given to fit; a given label is kept.
     label_distributions_, embedding_, opinions_ : the answers for those rows.
     hypergraph_ : the learned incidence, rows by hyperedges.
+    estimate_ : out-of-fold scores; `held_out_` is the same for all labels, audit set or not.
+    suspects_ : the labelled rows, the most doubtful label first.
+    audit_ : near-copies among the labelled rows, and columns that give the label away.
 
     >>> X = [[0.0, 0.1], [0.1, 0.0], [0.2, 0.1], [5.0, 5.1], [5.1, 5.0], [5.2, 5.1]]
     >>> model = NodeClassifier(random_state=0).fit(X, ["cat", None, None, "dog", None, None])
@@ -57,6 +64,7 @@ class NodeClassifier(Classifier[Rows]):
         effort: str = "full",
         settings: DualHGNNSettings | RSEASettings | None = None,
         estimate: bool = False,
+        permutations: int = 0,
         max_epochs: int | None = None,
         device: str = "auto",
         random_state: Any = None,
@@ -68,6 +76,7 @@ class NodeClassifier(Classifier[Rows]):
         self.effort = effort
         self.settings = settings
         self.estimate = estimate
+        self.permutations = permutations
         self.max_epochs = max_epochs
         self.device = device
         self.random_state = random_state
@@ -80,13 +89,15 @@ class NodeClassifier(Classifier[Rows]):
         hyperedges: Any = None,
         graphs: Mapping[Any, Any] | None = None,
         validation: Any = None,
+        audit_set: Any = None,
     ) -> Self:
         """Learn from all rows of X, labelled or not.
 
         X is an array, a sparse matrix, a pandas or Polars frame, or a dict of these, one a view.
         Rows that share a value of `groups` stay in one fold. `hyperedges` (sparse, rows by
         hyperedges, or lists of rows) and `graphs` (a dict of adjacencies) link the rows of X.
-        `validation` marks labelled rows that serve for early stopping alone.
+        `validation` marks labelled rows that serve for early stopping alone. `audit_set` marks
+        labelled rows that were drawn at random: `estimate_` then scores those alone.
         """
         encoder, rows = RowEncoder.fit(X, self.views)
         classes, task = self._task(y, count_rows(rows), groups, validation)
@@ -101,12 +112,26 @@ class NodeClassifier(Classifier[Rows]):
             method = partial(fit_rsea, rows, links, self._settings(RSEA_DEFAULTS))
         else:
             method = partial(fit_dualhgnn, rows, links, self._settings(DualHGNNSettings()))
-        outcome = self._learn(method, classes, task, [*encoder.views, *map(str, graphs or ())])
-        self.encoder_, self.hypergraph_ = encoder, outcome.hypergraph
+        plain, views = (
+            plain_rows(rows, encoder, task.labelled),
+            [*encoder.views, *map(str, graphs or ())],
+        )
+        self._learn(method, classes, task, plain, views, audit_set)
+        self.encoder_ = encoder
         self.n_features_in_ = sum(layout.width for layout in encoder.layouts.values())
         if None in encoder.layouts and (names := encoder.layouts[None].names) is not None:
             self.feature_names_in_ = np.array(names, object)
         return self
+
+    def explain(self, rows: Any) -> list[Explanation]:
+        """For these rows of those given to fit: the labelled rows and views behind each answer."""
+        check_is_fitted(self)
+        walk, chosen = walk_over(self.hypergraph_), np.arange(len(self.labels_))[rows]
+        answers = np.searchsorted(self.classes_, self.transduction_)
+        return [
+            explain(row, int(answers[row]), self.labels_, walk, self.opinions_)
+            for row in np.atleast_1d(chosen)
+        ]
 
     def _read(self, X: Any) -> Rows:
         return self.encoder_.encode(X)

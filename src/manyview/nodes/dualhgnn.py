@@ -9,8 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from manyview.arrays import Array, Sparse
-from manyview.estimator.base import Outcome
-from manyview.estimator.task import Task
+from manyview.estimator.task import Outcome, Task
 from manyview.estimator.training import Schedule, seeded, train
 from manyview.evidence import Answers, Opinions
 from manyview.evidence.opinions import belief_from
@@ -66,7 +65,9 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     opinions = Opinions(1 - belief.sum((1, 2)), (WHOLE,), belief, np.ones_like(proba[:, :1]))
     answers = Answers(proba, _array(best.hidden), opinions)
     incidence = sp.csr_array(best.hypergraph.pattern.to_scipy(best.hypergraph.weight).T)
-    return Outcome(Attached.of(space, coordinates, answers), answers, n_iter, hypergraph=incidence)
+    return Outcome(
+        Attached.of(space, coordinates, answers), answers, n_iter, extras={"hypergraph_": incidence}
+    )
 
 
 def _original(links: Links, near: Sparse) -> Sparse:

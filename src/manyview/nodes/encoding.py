@@ -127,6 +127,13 @@ class RowEncoder:
             raise InputError(f"X must be {wanted}, as it was in fit.")
         return self._encode(_cut(self.layouts, tables))
 
+    def column_names(self, view: str) -> list[str]:
+        """A frame's own, and else "column 0" and so on."""
+        (layout,) = (layout for layout in self.layouts.values() if view in layout.positions)
+        return [
+            layout.names[at] if layout.names else f"column {at}" for at in layout.positions[view]
+        ]
+
     def _encode(self, parts: dict[str, Any]) -> Rows:
         """By name, so that the order of the user's views changes nothing."""
         return {view: self.views[view].encode(view, parts[view]) for view in sorted(parts)}

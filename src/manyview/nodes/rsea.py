@@ -6,9 +6,8 @@ import torch
 
 from manyview.arrays import Array, Sparse
 from manyview.errors import InputError
-from manyview.estimator.base import Outcome
 from manyview.estimator.rsea import Lesson, rsea_answers, train_rsea
-from manyview.estimator.task import Task
+from manyview.estimator.task import Outcome, Task
 from manyview.nn import GraphBatch, RSEASettings
 from manyview.nodes.attach import Attached, neighbourhoods
 from manyview.nodes.encoding import Rows, count_rows
@@ -51,7 +50,9 @@ def fit_rsea(rows: Rows, links: Links, settings: RSEASettings, task: Task) -> Ou
     model, n_iter = train_rsea(taught, held, settings, task, pooled=False)
     answers = rsea_answers(model, [(x, graph)], tuple(views))
     incidence = sp.hstack([(abs(a) + sp.eye_array(n)).T for a in adjacencies], "csr")
-    return Outcome(Attached.of(space, coordinates, answers), answers, n_iter, hypergraph=incidence)
+    return Outcome(
+        Attached.of(space, coordinates, answers), answers, n_iter, extras={"hypergraph_": incidence}
+    )
 
 
 def _given_graphs(links: Links) -> dict[str, Sparse]:

@@ -89,9 +89,12 @@ def forest(features: Array, labels: Labels, trees: int) -> Reading:
     """A random forest with the classes balanced."""
     x, folds = np.ascontiguousarray(features, np.float32), len(labels.known) - 1
 
+    if not labels.known.any(1).all():  # some copy has nothing to learn from
+        return Reading(torch.zeros_like(labels.targets), None)
+
     def grow(number: int) -> tuple[Any, Array]:
         rng = np.random.default_rng([labels.seed, number])
-        seen = labels.only(labels.known[number % folds if folds > 1 else -1])
+        seen = labels.only(labels.known[number % folds])
         most = min(_MOST_LABELS, round(len(seen.index) * 0.8))
         seen = seen.only(seen.sample(most, rng))
         tree = DecisionTreeClassifier(

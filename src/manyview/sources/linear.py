@@ -26,7 +26,7 @@ class Linear:
 
 def linear_reading(x: Tensor, weight: Tensor, bias: Tensor) -> Reading:
     """From each copy's (features, classes) weights and (classes,) bias."""
-    return Reading(x @ weight + bias[:, None], Linear(array(weight[-1]), array(bias[-1])))
+    return Reading(x @ weight + bias[:, None], Linear(array(weight[-1]), array(bias[-1])), weight)
 
 
 def within_class_whitening(x: Tensor, targets: Tensor, shrinkage: float) -> tuple[Tensor, Tensor]:

@@ -31,6 +31,10 @@ class Labels:
         return len(self.class_weight)
 
     @cached_property
+    def unlabelled(self) -> Array:
+        return np.setdiff1d(np.arange(self.count), self.index)
+
+    @cached_property
     def known(self) -> Array:
         """(copies, labelled): the labels that each copy may see."""
         known: Array = np.arange(self.fold.max() + 2)[:, None] != self.fold
@@ -86,6 +90,7 @@ class Reader(Protocol):
 class Reading:
     scores: Tensor  # (copies, instances, classes)
     reader: Reader | None  # None if the source has nothing to say of new instances
+    slopes: Tensor | None = None  # (copies, features, classes), if it is linear
 
 
 def tensor(values: Array, device: torch.device) -> Tensor:

@@ -1,10 +1,24 @@
 """How near each row lies to labels, and whether the labels are a fair sample of the rows."""
 
+import math
+
 import numpy as np
 from scipy.stats import mannwhitneyu
 from torch import Tensor
 
+from manyview.arrays import Array
 from manyview.sources.protocol import Labels
+
+
+def labelled_lead(values: Array, labels: Labels) -> tuple[float, float]:
+    """How much more than half the time a held-out label's value (copies, instances) is above an
+    unlabelled instance's; and the standard error of that in a fair sample."""
+    others = labels.unlabelled
+    if not len(others):
+        return 0.0, math.inf
+    held, free = values[labels.fold, labels.index], values[others % (len(values) - 1), others]
+    lead = mannwhitneyu(held, free, method="asymptotic").statistic / (len(held) * len(free)) - 0.5
+    return float(lead), math.sqrt((1 / len(held) + 1 / len(free)) / 12)
 
 
 def clumping(mass: Tensor, labels: Labels) -> float:
@@ -14,16 +28,10 @@ def clumping(mass: Tensor, labels: Labels) -> float:
     sample a held-out label gets as much of it as any unlabelled row of its class. Where it gets
     more, held-out scores flatter the sources that only interpolate between labels.
     """
-    unlabelled = np.setdiff1d(np.arange(labels.count), labels.index)
-    if not len(unlabelled):
-        return 0.0
-    top, best = (part.cpu().numpy() for part in mass[:-1].max(2))
+    top, best = (part.cpu().numpy() for part in mass.max(2))
     for row, chosen in zip(top, best, strict=True):
-        total = np.bincount(chosen[unlabelled], row[unlabelled], labels.n_classes)
-        row /= (
-            total / np.maximum(np.bincount(chosen[unlabelled], None, labels.n_classes), 1) + 1e-30
-        )[chosen]
-    held, others = top[labels.fold, labels.index], top[unlabelled % len(top), unlabelled]
-    lead = mannwhitneyu(held, others).statistic / (len(held) * len(others)) - 0.5
-    error = np.sqrt((1 / len(held) + 1 / len(others)) / 12)
+        classes = chosen[labels.unlabelled]
+        total = np.bincount(classes, row[labels.unlabelled], labels.n_classes)
+        row /= (total / np.maximum(np.bincount(classes, None, labels.n_classes), 1) + 1e-12)[chosen]
+    lead, error = labelled_lead(top, labels)
     return float(np.clip((lead - 2.5 * error) / 0.1, 0, 1))

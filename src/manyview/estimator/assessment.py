@@ -1,0 +1,122 @@
+"""Judging a fit: the audit before it, and the estimate, baseline and permutations after."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from manyview.arrays import Array, Matrix
+from manyview.estimator.task import Outcome, Task
+from manyview.evidence import Estimate
+from manyview.evidence.audit import Audit, giveaways, linked, near_copies
+from manyview.progress import track
+
+Method = Callable[[Task], Outcome[Any]]
+
+_FEW_LABELS, _FEW_IN_CLASS = 30, 3
+_MOST_FOR_BASELINE = 5000  # labels
+
+
+@dataclass(frozen=True, eq=False)
+class Plain:
+    """The labelled instances as ordinary matrices, for checks that no method should colour."""
+
+    views: Mapping[str, Matrix]  # standardised where dense
+    columns: Array  # (labelled, columns) that might give the label away; categories as codes
+    names: list[str]
+
+
+def audit(plain: Plain, task: Task) -> tuple[Audit, Task]:
+    """The findings, and the task with near-copies joined into groups."""
+    labelled = task.labelled
+    pairs, views = near_copies(plain.views)
+    named = tuple(plain.names[at] for at in giveaways(plain.columns, task.codes[labelled]))
+    groups = linked(task.groups[labelled[pairs]], task.groups.max() + 1)[task.groups]
+    return Audit(labelled[pairs], views, named), replace(task, groups=groups)
+
+
+def held_out(method: Method, outcome: Outcome[Any], plain: Plain, task: Task) -> Estimate:
+    """Every label's out-of-fold prediction, beside a logistic regression's."""
+    labelled, folds = task.labelled, task.folds()
+    proba = _out_of_fold(method, outcome, task)
+    groups = np.unique(task.groups[labelled], return_inverse=True)[1]
+    baseline = _baseline(plain, task, folds)
+    return Estimate(labelled, task.codes[labelled], proba, groups, folds, len(task.codes), baseline)
+
+
+def qualified(estimate: Estimate, typical: bool, drawn_at_random: bool) -> Estimate:
+    """The estimate with its caveats."""
+    found, counts = [], np.bincount(estimate.truth, minlength=estimate.proba.shape[1])
+    apart = np.bincount(
+        np.unique(np.c_[estimate.truth, estimate.groups], axis=0)[:, 0], None, len(counts)
+    )
+    if len(np.unique(estimate.groups)) < _FEW_LABELS:
+        found.append(
+            f"Fewer than {_FEW_LABELS} independent labels are too few for a firm estimate."
+        )
+    if rare := int((apart < _FEW_IN_CLASS).sum()):
+        found.append(
+            f"Classes with fewer than {_FEW_IN_CLASS} independent labels ({rare:,} of"
+            f" {len(counts):,}) are scored roughly, and likely too low."
+        )
+    remedy = "so they may be no fair sample. Label a random audit set for a fair estimate."
+    if not drawn_at_random and estimate.count > 1.5 * len(estimate.index):
+        if not typical:
+            found.append(f"The labelled instances differ from the others, {remedy}")
+        elif (counts == counts[0]).all():
+            found.append(f"Every class has the same number of labels, {remedy}")
+    return replace(estimate, caveats=tuple(found))
+
+
+def permuted(method: Method, estimate: Estimate, task: Task, permutations: int) -> Estimate:
+    """The estimate with its p-value: how often a whole refit on shuffled labels does as well."""
+    rng, scored, reached = (
+        np.random.default_rng(task.seed),
+        np.isin(task.labelled, estimate.index),
+        1,
+    )
+    for _ in track(range(permutations), "Permuting"):
+        shuffled = task.shuffled(rng)
+        proba = _out_of_fold(method, method(shuffled), shuffled)
+        chance = replace(estimate, truth=shuffled.codes[estimate.index], proba=proba[scored])
+        reached += chance.balanced_accuracy >= estimate.balanced_accuracy - 1e-12
+    return replace(estimate, p_value=reached / (permutations + 1))
+
+
+def _out_of_fold(method: Method, outcome: Outcome[Any], task: Task) -> Array:
+    """Each label's probabilities from a whole fit that never saw its fold's labels."""
+    if outcome.held_out is not None:
+        return outcome.held_out
+    labelled, folds = task.labelled, task.folds()
+    proba = np.empty((len(labelled), task.n_classes), np.float32)
+    for fold in track(np.unique(folds), "Cross-validating"):
+        hidden = labelled[folds == fold]
+        proba[folds == fold] = method(task.hiding(hidden)).answers.proba[hidden]
+    return proba
+
+
+def _baseline(plain: Plain, task: Task, folds: Array) -> Array:
+    parts, truth = list(plain.views.values()), task.codes[task.labelled]
+    X = (
+        sp.hstack([*map(sp.csr_array, parts)], "csr")
+        if any(map(sp.issparse, parts))
+        else np.hstack(parts)
+    )
+    proba, rng = np.zeros((len(truth), task.n_classes), np.float32), np.random.default_rng(0)
+    for fold in np.unique(folds):
+        seen = rng.permutation(np.flatnonzero(folds != fold))[:_MOST_FOR_BASELINE]
+        cells = np.ix_(folds == fold, classes := np.unique(truth[seen]))
+        proba[cells] = 1
+        if len(classes) > 1:
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                warnings.filterwarnings("ignore", "The number of unique classes")
+                model = LogisticRegression(tol=1e-3).fit(
+                    X[seen], truth[seen], task.class_weight[truth[seen]]
+                )
+            proba[cells] = model.predict_proba(X[folds == fold])
+    return proba
