@@ -33,7 +33,7 @@ def test_label_then_predict(run, pets):
     summary = json.loads(run(line))
     out = cells("out.csv")
     assert out.iloc[:, :6].equals(cells("pets.csv"))
-    assert list(out)[6:] == ["predicted", "confidence", "uncertainty"]
+    assert list(out)[6:] == ["predicted", "confidence", "uncertainty", "looks_like"]
     assert out["predicted"].tolist() == TRUTH
     assert summary["labelled"] == {"NA": 5, "dog": 5}
     assert list(summary["views"]["table"]) == ["a", "b", "c", "coat"]

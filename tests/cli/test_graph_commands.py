@@ -43,11 +43,12 @@ def test_classify_then_predict_and_embed(run, study):
     assert out["predicted"].tolist() == ["", *TRUTH]
     assert list(out)[-2:] == ["view_weight_FA", "view_weight_RS"]
     assert float(out["view_weight_RS"][6]) == 0
-    held_out = model.estimate_.proba.max(1)
+    held_out = model.held_out_.proba.max(1)
     assert out["confidence"][1:21].astype(float).tolist() == pytest.approx(held_out, abs=1e-4)
     assert model.class_weight == "balanced"
     assert summary["labelled"] == {"-1": 10, "0": 10}
     assert (summary["estimate"]["accuracy"], summary["estimate"]["majority"]) == (1, 0.5)
+    assert summary["importance"]["nodes"][0]["node"] in "abcde"
     assert summary["masked"] == {"b": 1}
     assert list(summary["view_weights"]) == ["FA", "RS"]
 
@@ -67,6 +68,26 @@ def test_classify_then_predict_and_embed(run, study):
     Path("m").write_bytes(Path("m").read_bytes()[:-100])
     run("predict m study --out never.csv", code=1)
     assert not Path("never.csv").exists()
+
+
+def test_a_sheet_in_the_study_folder_adds_to_its_labels(run, study):
+    line = "classify study --nodes study/nodes.csv --out study/out.csv --quick"
+    assert "Top edges  " in run(f"{line} --audit 9")
+    sheet = cells("study/out-sheet-1.csv")
+    assert sorted(sheet["id"]) == ["0020", "0021", "0022", "0023"]
+    sheet.assign(ill=[TRUTH[int(i)] for i in sheet["id"]]).to_csv("answers.csv", index=False)
+    summary = json.loads(run(f"{line} --labels answers.csv --json"))
+    assert summary["labelled"] == {"-1": 12, "0": 12}
+    assert (summary["estimate"]["labels"], summary["estimate"]["accuracy"]) == (4, 1)
+    assert "labelled already" in run(f"{line} --labels answers.csv --suggest 1", code=1)
+
+
+def test_graphs_in_one_array(run):
+    values = np.random.default_rng(0).random((12, 4, 4)) + np.arange(12)[:, None, None] % 2
+    np.save("graphs.npy", values + values.mT)
+    np.save("y.npy", np.arange(12) % 2)
+    run("classify graphs.npy --labels y.npy --out out.csv --quick")
+    assert cells("out.csv")["predicted"].tolist() == ["0", "1"] * 6
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ MAIN = "id,y,p1,p2,q,site\n007,a,1.5,2.5,3.5,u\n7,,4.5,5.5,6.5,u\n8,b,7.5,8.5,9.
 @pytest.fixture
 def task(file):
     def read(target="y", id_column="id", **options):
-        return read_task(Request(file(MAIN), target, id_column, **options))
+        return read_task(Request(file(MAIN), id_column, target=target, **options))
 
     return read
 
@@ -19,7 +19,7 @@ def task(file):
 def test_target_id_group_and_ignored_columns_are_not_features(task):
     read = task(group="site", ignore=["p*"])
     assert list(read.views["table"]) == ["q"]
-    assert read.groups.tolist() == [0, 0, 1]
+    assert read.cohort.groups.tolist() == [0, 0, 1]
 
 
 @pytest.mark.parametrize("columns", ["p1,p2", "p*", "p1:p2", "id:p2"])
@@ -53,28 +53,32 @@ def test_a_join_is_never_guessed(task, file, id_column, content, message):
 
 
 def test_labels_from_a_file(task, file):
-    read = task(target=None, labels=file("id,kind\n8,dog\n007,cat\n", "l.csv"))
-    assert read.labels.tolist() == ["cat", None, "dog"]
-    assert read.table.column("kind").to_pylist() == ["cat", None, "dog"]
+    read = task(target=None, labels=[file("id,kind\n8,dog\n007,cat\n", "l.csv")])
+    assert read.cohort.labels.tolist() == ["cat", None, "dog"]
+    assert read.cohort.table.column("kind").to_pylist() == ["cat", None, "dog"]
 
 
 def test_an_array_takes_labels_by_position_or_by_row_number(tmp_path, file):
     x, y = tmp_path / "x.npy", tmp_path / "y.npy"
     np.save(x, np.asfortranarray([[1, 2], [3, 4], [5, 6]], ">f2"))
     np.save(y, [5, -1, 6])
-    read = read_task(Request(x, labels=y, unlabelled=["-1"]))
-    assert read.labels.tolist() == [5, None, 6]
+    read = read_task(Request(x, labels=[y], unlabelled=["-1"]))
+    assert read.cohort.labels.tolist() == [5, None, 6]
     assert_array_equal(read.views["table"], [[1, 2], [3, 4], [5, 6]])
     few = file("row,y\n2,b\n0,a\n")
-    assert read_task(Request(x, "y", "row", labels=few)).labels.tolist() == ["a", None, "b"]
+    assert read_task(Request(x, "row", [few], target="y")).cohort.labels.tolist() == [
+        "a",
+        None,
+        "b",
+    ]
     with pytest.raises(InputError, match=r"has 3 rows and .* has 2"):
-        read_task(Request(x, labels=file("y\na\nb\n")))
+        read_task(Request(x, labels=[file("y\na\nb\n")]))
 
 
 def test_an_array_is_not_matched_by_position_to_row_numbers_that_say_otherwise(tmp_path, file):
     np.save(tmp_path / "x.npy", [[1.5], [2.5]])
-    read = read_task(Request(tmp_path / "x.npy", labels=file("row,y\n1,b\n0,a\n")))
-    assert read.labels.tolist() == ["a", "b"]
+    read = read_task(Request(tmp_path / "x.npy", labels=[file("row,y\n1,b\n0,a\n")]))
+    assert read.cohort.labels.tolist() == ["a", "b"]
 
 
 @pytest.mark.parametrize(

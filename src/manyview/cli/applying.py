@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import manyview
 from manyview import progress
-from manyview.arrays import Array
 from manyview.cli.summary import Summary, graphs_summary
 from manyview.errors import InputError
 from manyview.evidence import Answers
@@ -24,7 +24,7 @@ class Applied:
     """The model's answers for each row of `table`, and what only graphs add to the output."""
 
     table: Table
-    classes: Array
+    model: Any
     answers: Answers
     notes: list[str]
     weights: dict[str, Column]
@@ -47,9 +47,9 @@ def apply_model(
             answers = model.answer(source.graphs())
             opinions = answers.opinions
             extras = weight_columns(opinions), graphs_summary(source, opinions)
-            return Applied(source.table, model.classes_, answers, list(source.notes), *extras)
+            return Applied(source.table, model, answers, list(source.notes), *extras)
         if at.nodes or at.subject_axis or at.path.is_dir():
             raise InputError(f"{model_file} is a model of a table's rows, and cannot take graphs.")
         table, recipe = read_table(at.path, at.dialect), model.metadata_.get("recipe")
         rows, notes = read_new_rows(table, recipe, view_files, at.id_column, at.dialect)
-        return Applied(table, model.classes_, model.answer(rows), [*table.notes, *notes], {}, {})
+        return Applied(table, model, model.answer(rows), [*table.notes, *notes], {}, {})

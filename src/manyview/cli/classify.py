@@ -8,8 +8,11 @@ from typer import Argument, Option
 import manyview
 from manyview import progress
 from manyview.cli import options
-from manyview.cli.results import deliver
-from manyview.cli.summary import Summary, counts, estimate_summary, graphs_summary, show
+from manyview.cli.asking import Asking
+from manyview.cli.doubt import Doubt
+from manyview.cli.findings import importance
+from manyview.cli.fitting import Fitting, Outputs
+from manyview.cli.summary import Summary, graphs_summary, show
 
 if TYPE_CHECKING:
     from manyview.io.graphs.task import GraphRequest
@@ -29,6 +32,14 @@ def classify(
     nodes: options.Nodes = None,
     subject_axis: options.SubjectAxis = None,
     group: options.Group = None,
+    confound: options.Confound = None,
+    permutations: options.Permutations = 0,
+    precision: options.Precision = None,
+    coverage: options.Coverage = None,
+    by_class: options.ByClass = False,
+    suggest: options.Suggest = None,
+    audit: options.Audit = None,
+    sheet: options.Sheet = None,
     balance: Annotated[
         bool, Option(help="Weigh the classes equally in training, whatever their sizes.")
     ] = True,
@@ -49,10 +60,18 @@ def classify(
     from manyview.io.table import Dialect
 
     at = Location(graphs, id_column, nodes, subject_axis, Dialect(encoding, delimiter, decimal))
+    request = GraphRequest(
+        at,
+        labels or (),
+        target=target,
+        group=group,
+        confounds=confound or (),
+        unlabelled=unlabelled or (),
+    )
     _, summary = run(
-        GraphRequest(at, labels, target, group, unlabelled or ()),
-        out,
-        model,
+        request,
+        Outputs(out, model, Doubt(precision, coverage, by_class), Asking(suggest, audit, sheet)),
+        permutations=permutations,
         method=method,
         class_weight="balanced" if balance else None,
         effort="quick" if quick else "full",
@@ -63,31 +82,21 @@ def classify(
     show(summary, as_json)
 
 
-def run(
-    request: "GraphRequest", out: Path | None, model_file: Path | None, **settings: Any
-) -> tuple["Table", Summary]:
+def run(request: "GraphRequest", outputs: Outputs, **settings: Any) -> tuple["Table", Summary]:
     """Read, fit a `GraphClassifier` with `settings`, and write. Return the answers and summary."""
-    from manyview.io.answers import answer_columns, weight_columns
+    from manyview.io.answers import weight_columns
     from manyview.io.graphs.task import read_graph_task
-    from manyview.io.write import check_outputs
 
-    named = [request.graphs.path, request.graphs.nodes, request.labels]
-    check_outputs(out, [model_file], named)
+    named = [request.graphs.path, request.graphs.nodes, *request.labels]
+    outputs.check(named)
     with progress.shown():
         task = read_graph_task(request)
-        table, rows = task.roster.table, task.roster.rows
-        check_outputs(out, [model_file], [table.path, *task.source.files])
-        model = manyview.GraphClassifier(unlabelled=None, estimate=True, **settings)
-        model.fit(task.source.graphs(), task.labels, groups=task.groups)
-    proba, opinions = model.label_distributions_.copy(), model.opinions_
-    proba[model.estimate_.index] = model.estimate_.proba
-    columns = answer_columns(model.classes_, proba, opinions.uncertainty) | weight_columns(opinions)
-    answered, summary = deliver(table, columns, out, task.notes, rows)
-    if model_file:
-        model.metadata_["id"] = task.roster.id_column
-        model.save(model_file)
-    return answered, summary | graphs_summary(task.source, opinions) | {
-        "labelled": counts(task.labels),
-        "estimate": estimate_summary(model),
-        "model": model_file and str(model_file),
-    }
+    model = manyview.GraphClassifier(unlabelled=None, estimate=True, **settings)
+    inputs = [*named, task.cohort.table.path, *task.source.files]
+    fitting = Fitting(model, task.cohort, inputs, outputs)
+    fitting.fit(task.source.graphs())
+    model.metadata_["id"] = task.cohort.id_column
+    found = graphs_summary(task.source, model.opinions_) | {"importance": importance(model)}
+    weights = weight_columns(model.opinions_)
+    answered, summary = fitting.deliver(task.notes, labels_stand=False, extra=weights)
+    return answered, summary | found

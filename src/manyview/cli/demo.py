@@ -1,6 +1,5 @@
 """`manyview demo`."""
 
-import json
 import tempfile
 from enum import StrEnum
 from pathlib import Path
@@ -10,6 +9,7 @@ from typer import Argument, Option, echo
 
 from manyview.cli import options
 from manyview.cli.classify import run as run_classify
+from manyview.cli.fitting import Outputs
 from manyview.cli.label import run as run_label
 from manyview.cli.summary import Summary, show
 
@@ -40,20 +40,21 @@ def demo(
     as_json: options.Json = False,
 ) -> None:
     """Label penguins, classify digits as graphs, and check on hidden labels."""
-    summaries = {}
+    summaries: Summary = {}
+    outputs = Outputs(out, model)
     for name in [example] if example else Example:
         run = _penguins if name is Example.table else _digits
         with tempfile.TemporaryDirectory() as folder:
-            summaries[name] = run(Path(folder), out, model, random_state=seed, device=device)
-        out = model = None
+            summaries[name] = run(Path(folder), outputs, random_state=seed, device=device)
+        outputs = Outputs(None)
         if not as_json:
             echo("\n" * (len(summaries) > 1), nl=False)
             show(summaries[name], as_json)
     if as_json:
-        echo(json.dumps(summaries[example] if example else summaries, indent=2))
+        show(summaries[example] if example else summaries, as_json)
 
 
-def _penguins(folder: Path, out: Path | None, model: Path | None, **settings: Any) -> Summary:
+def _penguins(folder: Path, outputs: Outputs, **settings: Any) -> Summary:
     import pandas as pd
 
     from manyview.io.task import Request
@@ -63,12 +64,12 @@ def _penguins(folder: Path, out: Path | None, model: Path | None, **settings: An
     kept = species.groupby(species).sample(frac=0.1, random_state=settings["random_state"])
     penguins.assign(species=kept).to_csv(folder / _PENGUINS.name, index=False)
     answered, summary = run_label(
-        Request(folder / _PENGUINS.name, "species"), out, model, **settings
+        Request(folder / _PENGUINS.name, target="species"), outputs, **settings
     )
     return summary | {"data": _PENGUINS_ARE, "hidden": _checked(answered, species, kept)}
 
 
-def _digits(folder: Path, out: Path | None, model: Path | None, **settings: Any) -> Summary:
+def _digits(folder: Path, outputs: Outputs, **settings: Any) -> Summary:
     import numpy as np
     import pandas as pd
     from sklearn.datasets import load_digits
@@ -83,7 +84,7 @@ def _digits(folder: Path, out: Path | None, model: Path | None, **settings: Any)
     np.savez(
         file, rows=images @ images.mT, columns=images.mT @ images, label=kept.reindex(truth.index)
     )
-    answered, summary = run_classify(GraphRequest(Location(file)), out, model, **settings)
+    answered, summary = run_classify(GraphRequest(Location(file)), outputs, **settings)
     return summary | {"data": _DIGITS_ARE, "hidden": _checked(answered, truth, kept)}
 
 

@@ -45,7 +45,9 @@ def embed(
         raise InputError(
             f"--clusters is {clusters:,}, but there are only {distinct:,} different embeddings."
         )
-    kmeans = KMeans(clusters or min(len(new.classes), distinct), n_init=10, random_state=seed)
+    kmeans = KMeans(
+        clusters or min(len(new.model.classes_), distinct), n_init=10, random_state=seed
+    )
     columns = embedding_columns(embedding, kmeans.fit_predict(embedding))
     _, summary = deliver(new.table, columns, out, new.notes)
     show(summary | new.summary | {"dimensions": embedding.shape[1]}, as_json)

@@ -1,15 +1,18 @@
 """`manyview label`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import manyview
-from manyview import progress
 from manyview.cli import options
-from manyview.cli.results import deliver
-from manyview.cli.summary import Summary, counts, estimate_summary, show
+from manyview.cli.asking import Asking
+from manyview.cli.doubt import Doubt
+from manyview.cli.findings import explanations
+from manyview.cli.fitting import Fitting, Outputs
+from manyview.cli.summary import Summary, show
 
 if TYPE_CHECKING:
     from manyview.io.table import Table
@@ -40,6 +43,17 @@ def label(
     ] = None,
     labels: options.Labels = None,
     group: options.Group = None,
+    confound: options.Confound = None,
+    permutations: options.Permutations = 0,
+    precision: options.Precision = None,
+    coverage: options.Coverage = None,
+    by_class: options.ByClass = False,
+    suggest: options.Suggest = None,
+    audit: options.Audit = None,
+    sheet: options.Sheet = None,
+    explain: Annotated[
+        list[str] | None, Option(metavar="ID", help="Say what drove this row's answer. Repeatable.")
+    ] = None,
     method: options.Method = "auto",
     quick: options.Quick = False,
     max_epochs: options.MaxEpochs = None,
@@ -57,10 +71,11 @@ def label(
 
     request = Request(
         table,
-        target,
         id_column,
-        group,
-        labels,
+        labels or (),
+        target=target,
+        group=group,
+        confounds=confound or (),
         ignore=ignore or (),
         categories=category or (),
         unlabelled=unlabelled or (),
@@ -71,8 +86,9 @@ def label(
     )
     _, summary = run(
         request,
-        out,
-        model,
+        Outputs(out, model, Doubt(precision, coverage, by_class), Asking(suggest, audit, sheet)),
+        explain or (),
+        permutations=permutations,
         method=method,
         effort="quick" if quick else "full",
         max_epochs=max_epochs,
@@ -83,33 +99,18 @@ def label(
 
 
 def run(
-    request: "Request", out: Path | None, model_file: Path | None, **settings: Any
+    request: "Request", outputs: Outputs, explain: Sequence[str] = (), **settings: Any
 ) -> tuple["Table", Summary]:
     """Read, fit a `NodeClassifier` with `settings`, and write. Return the answers and summary."""
-    from manyview.io.answers import answer_columns
     from manyview.io.task import read_task
-    from manyview.io.write import check_outputs
 
-    check_outputs(out, [model_file], request.inputs)
+    outputs.check(request.inputs)
     task = read_task(request)
+    wanted = task.cohort.find(explain) if explain else None
     model = manyview.NodeClassifier(unlabelled=None, **settings)
-    with progress.shown():
-        model.fit(
-            task.views,
-            task.labels,
-            groups=task.groups,
-            hyperedges=task.hyperedges,
-            graphs=task.graphs or None,
-        )
-    proba, uncertainty = model.label_distributions_, model.opinions_.uncertainty
-    columns = answer_columns(model.classes_, proba, uncertainty, task.labels)
-    answered, summary = deliver(task.table, columns, out, task.notes)
-    if model_file:
-        model.metadata_["recipe"] = task.recipe
-        model.save(model_file)
-    return answered, summary | {
-        "labelled": counts(task.labels),
-        "views": task.recipe["layout"],
-        "estimate": estimate_summary(model),
-        "model": model_file and str(model_file),
-    }
+    fitting = Fitting(model, task.cohort, request.inputs, outputs)
+    fitting.fit(task.views, hyperedges=task.hyperedges, graphs=task.graphs or None)
+    model.metadata_["recipe"] = task.recipe
+    explained = [] if wanted is None else explanations(model, task.cohort, wanted)
+    answered, summary = fitting.deliver(task.notes, labels_stand=True, extra={})
+    return answered, summary | {"views": task.recipe["layout"], "explained": explained}

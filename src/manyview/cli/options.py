@@ -37,6 +37,12 @@ def _decimal(text: str | None) -> str | None:
     return text
 
 
+def _share(value: float | None) -> float | None:
+    if value is not None and not 0 < value < 1:
+        raise typer.BadParameter("wanted a share between 0 and 1, such as 0.9.")
+    return value
+
+
 Model = Annotated[Path, Argument(metavar="MODEL", help="A file that --model saved.")]
 NewData = Annotated[
     Path, Argument(metavar="DATA", help="A table or graphs, as the model was fitted on.")
@@ -50,7 +56,8 @@ Id = Annotated[
 ]
 Target = Annotated[str | None, Option(metavar="COLUMN", help="The column of labels.")]
 Labels = Annotated[
-    Path | None, Option(metavar="TABLE", help="A file that holds the labels, joined by --id.")
+    list[Path] | None,
+    Option(metavar="TABLE", help="A file of labels or a filled sheet, joined by --id. Repeatable."),
 ]
 Unlabelled = Annotated[
     list[str] | None, Option(metavar="VALUE", help="A value that, like a blank, is no label.")
@@ -64,6 +71,33 @@ SubjectAxis = Annotated[
 ]
 Group = Annotated[
     str | None, Option(metavar="COLUMN", help="Rows that share a value here stay in one fold.")
+]
+Confound = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="A site, batch or age: score it alone, and within its levels."),
+]
+Permutations = Annotated[
+    int, Option(metavar="N", min=0, help="Refit N times on shuffled labels, for a p-value.")
+]
+Precision = Annotated[
+    float | None,
+    Option(
+        metavar="P", callback=_share, help="Leave doubtful rows blank, to get this share right."
+    ),
+]
+Coverage = Annotated[
+    float | None,
+    Option(metavar="P", callback=_share, help="List classes that hold the true one this often."),
+]
+ByClass = Annotated[bool, Option("--by-class", help="Hold --coverage in each class, however rare.")]
+Suggest = Annotated[
+    int | None, Option(metavar="N", min=1, help="Write a sheet of the N best to label next.")
+]
+Audit = Annotated[
+    int | None, Option(metavar="N", min=1, help="Write a sheet of N at random, for a fair score.")
+]
+Sheet = Annotated[
+    Path | None, Option(metavar="FILE", help="The sheet to write; by default, beside --out.")
 ]
 Method = Annotated[str, Option(metavar="NAME", help="The method of classifying.")]
 Quick = Annotated[bool, Option("--quick", help="Spend less effort, for a first look.")]

@@ -1,6 +1,7 @@
 """`manyview predict`."""
 
 from manyview.cli import options
+from manyview.cli.doubt import Doubt
 from manyview.cli.results import deliver
 from manyview.cli.summary import show
 
@@ -13,6 +14,9 @@ def predict(
     id_column: options.Id = None,
     nodes: options.Nodes = None,
     subject_axis: options.SubjectAxis = None,
+    precision: options.Precision = None,
+    coverage: options.Coverage = None,
+    by_class: options.ByClass = False,
     device: options.Device = "auto",
     as_json: options.Json = False,
     encoding: options.Encoding = None,
@@ -21,12 +25,12 @@ def predict(
 ) -> None:
     """Label new rows or graphs with a saved model."""
     from manyview.cli.applying import apply_model
-    from manyview.io.answers import answer_columns
     from manyview.io.graphs.source import Location
     from manyview.io.table import Dialect
 
+    doubt = Doubt(precision, coverage, by_class)
     at = Location(data, id_column, nodes, subject_axis, Dialect(encoding, delimiter, decimal))
     new = apply_model(model, at, options.named_files("--view", view), out, device)
-    columns = answer_columns(new.classes, new.answers.proba, new.answers.opinions.uncertainty)
+    columns, doubts = doubt.columns(new.model, new.answers.proba, new.answers.opinions)
     _, summary = deliver(new.table, columns | new.weights, out, new.notes)
-    show(summary | new.summary, as_json)
+    show(summary | doubts | new.summary, as_json)

@@ -1,11 +1,12 @@
 """The columns that manyview adds to a table."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from manyview.arrays import Array
@@ -15,21 +16,45 @@ from manyview.io.table import Column, Table
 if TYPE_CHECKING:
     from manyview.evidence import Opinions
 
-ANSWERS = ("predicted", "confidence", "uncertainty")
+CHOSEN_AS = "chosen_as"  # in a sheet, why each row is there
+_ANSWERS = ("predicted", "confidence", "uncertainty", "conflict", "plausible", "looks_like")
 _WEIGHT = "view_weight_"
 
 
 def answer_columns(
-    classes: Array, proba: Array, uncertainty: Array, given: Array | None = None
+    classes: Array, proba: Array, uncertainty: Array, given: Array | None = None, least: float = 0
 ) -> dict[str, Column]:
-    """The answers. A given label stands, with the probability that the model has for it."""
-    chosen = proba.argmax(axis=1)
+    """The answers, blank below the confidence `least`.
+
+    A given label stands, with the probability that the model has for it.
+    """
+    chosen, blank = proba.argmax(axis=1), proba.max(axis=1) < least
     if given is not None:
+        blank &= pd.isna(given)
         for index, label in enumerate(classes):
             chosen[given == label] = index
-    predicted = pa.array(classes.tolist()).take(chosen)
-    confidence = _share(proba[np.arange(len(chosen)), chosen])
-    return dict(zip(ANSWERS, (predicted, confidence, _share(uncertainty)), strict=True))
+    return {
+        "predicted": _classes_at(classes, chosen, blank),
+        "confidence": _share(proba[np.arange(len(chosen)), chosen]),
+        "uncertainty": _share(uncertainty),
+    }
+
+
+def conflict_column(opinions: "Opinions") -> dict[str, Column]:
+    """How far the views disagree, if there are several."""
+    return {"conflict": _share(opinions.conflict)} if len(opinions.view_names) > 1 else {}
+
+
+def set_column(classes: Array, sets: Array) -> dict[str, Column]:
+    """Each row's prediction set, as `cat|dog`."""
+    distinct, which = np.unique(sets, axis=0, return_inverse=True)
+    return {"plausible": pa.array(["|".join(map(str, classes[s])) for s in distinct]).take(which)}
+
+
+def suspect_column(classes: Array, held_out: Array, given: Array) -> dict[str, Column]:
+    """The out-of-fold class, where it is not the given label."""
+    guess = held_out.argmax(axis=1)
+    return {"looks_like": _classes_at(classes, guess, pd.isna(given) | (given == classes[guess]))}
 
 
 def weight_columns(opinions: "Opinions") -> dict[str, Column]:
@@ -46,22 +71,42 @@ def embedding_columns(embedding: Array, clusters: Array) -> dict[str, Column]:
 def with_columns(table: Table, columns: Mapping[str, Column], rows: Array | None = None) -> Table:
     """Add the columns, at `rows` if they are for some rows only.
 
-    If the table has a column named as one of them, they all get a suffix: `predicted_2`.
+    If the table has a column named as one of them, or as any answer that could go with them,
+    they all get a suffix: `predicted_2`.
     """
-    taken = {name.casefold() for name in table.names}
-    suffixes = (f"_{n}" if n > 1 else "" for n in count(1))
-    suffix = next(s for s in suffixes if taken.isdisjoint(n.casefold() + s for n in columns))
+    suffix = free_suffix(table, [*columns, *(_ANSWERS if "predicted" in columns else ())])
     for name, column in columns.items():
         cells = column if rows is None else spread(column, rows, len(table))
         table = table.with_column(name + suffix, cells)
     return table
 
 
-def earlier_answers(names: Collection[str]) -> set[str]:
-    """The columns that an earlier run added. Without `predicted`, the others are the user's."""
-    suffixes = [m[1] for name in names if (m := re.fullmatch(r"predicted(|_\d+)", name))]
-    weights = {name for name in names if suffixes and name.startswith(_WEIGHT)}
-    return {name + suffix for name in ANSWERS for suffix in suffixes}.intersection(names) | weights
+def free_suffix(table: Table, names: Collection[str]) -> str:
+    """The first of nothing, `_2`, `_3` and so on with which all the names are new to the table."""
+    taken = {name.casefold() for name in table.names}
+    suffixes = (f"_{n}" if n > 1 else "" for n in count(1))
+    return next(s for s in suffixes if taken.isdisjoint(name.casefold() + s for name in names))
+
+
+def earlier_answers(names: Sequence[str]) -> set[str]:
+    """The columns that an earlier run added.
+
+    Answers are known by their `predicted`, and an embedding by the `cluster` just before it.
+    """
+    added = {CHOSEN_AS}
+    for name, following in zip(names, [*names[1:], ""], strict=True):
+        if match := re.fullmatch(r"predicted(|_\d+)", name):
+            added.update(answer + match[1] for answer in _ANSWERS)
+            added.update(other for other in names if other.startswith(_WEIGHT))
+        elif (match := re.fullmatch(r"cluster(|_\d+)", name)) and (
+            following == f"embedding_0{match[1]}"
+        ):
+            added.update([name, *(f"embedding_{i}{match[1]}" for i in range(len(names)))])
+    return added.intersection(names)
+
+
+def _classes_at(classes: Array, positions: Array, blank: Array) -> Column:
+    return pa.array(classes.tolist()).take(pa.array(positions, mask=blank))
 
 
 def _share(values: Array) -> Column:

@@ -52,7 +52,7 @@ class Table:
     @property
     def is_array(self) -> bool:
         """Whether the rows are known by their position alone."""
-        return self.path.suffix.lower() == ".npy"
+        return self.path.suffix.lower() == ".npy" and VALUES in self.header
 
     @property
     def content(self) -> list[str]:

@@ -29,7 +29,7 @@ def save_hdf5_mat(path, variables):
 
 
 def task(path, labels=None):
-    return read_graph_task(GraphRequest(Location(path), labels))
+    return read_graph_task(GraphRequest(Location(path), [labels] if labels else []))
 
 
 @pytest.mark.parametrize("save", [savemat, save_hdf5_mat])
@@ -38,7 +38,7 @@ def test_both_matlab_versions_give_the_same(tmp_path, save):
     read = task(tmp_path / "hiv.mat")
     assert_array_equal(read.source.arrays["A"], A)
     assert read.source.arrays["view_names"] == ["dti", "fmri"]
-    assert read.labels.tolist() == [-1, 1, None, 1]
+    assert read.cohort.labels.tolist() == [-1, 1, None, 1]
 
 
 def test_matlab_cells_and_structs(tmp_path):
@@ -73,19 +73,29 @@ def test_npz_with_names_and_ids(tmp_path, file):
     read = task(path)
     assert_array_equal(read.source.arrays["A"], A)
     assert read.source.arrays["node_names"] == ["a", "b", "c"]
-    assert read.roster.table.names == ["subject_ids", "y", "age"]
-    assert read.labels.tolist() == [0, 1, 0, 1]
+    assert read.cohort.table.names == ["subject_ids", "y", "age"]
+    assert read.cohort.labels.tolist() == [0, 1, 0, 1]
     assert read.notes[-1] == "s.npz: variables not used: 'extra'."
-    assert task(path, file("who,ill\n03,no\n00,yes\n")).labels.tolist() == ["yes", None, None, "no"]
+    assert task(path, file("who,ill\n03,no\n00,yes\n")).cohort.labels.tolist() == [
+        "yes",
+        None,
+        None,
+        "no",
+    ]
 
 
 def test_graphs_without_ids_are_matched_by_number_or_position(tmp_path, file):
     path = tmp_path / "a.npy"
     np.save(path, A)
     np.save(tmp_path / "y.npy", [5, 6, 5, 5])
-    assert task(path, tmp_path / "y.npy").labels.tolist() == [5, 6, 5, 5]
-    assert task(path, file("ill\na\nb\n\na\n")).labels.tolist() == ["a", "b", None, "a"]
-    assert task(path, file("graph,ill\n3,a\n0,b\n")).labels.tolist() == ["b", None, None, "a"]
+    assert task(path, tmp_path / "y.npy").cohort.labels.tolist() == [5, 6, 5, 5]
+    assert task(path, file("ill\na\nb\n\na\n")).cohort.labels.tolist() == ["a", "b", None, "a"]
+    assert task(path, file("graph,ill\n3,a\n0,b\n")).cohort.labels.tolist() == [
+        "b",
+        None,
+        None,
+        "a",
+    ]
     with pytest.raises(InputError, match=r"4 graphs and .* has 2 rows"):
         task(path, file("ill\na\nb\n"))
 

@@ -53,8 +53,8 @@ def test_tu(tu):
     assert_array_equal(arrays["node_features"][2], [2, 2.5, 2])
     assert arrays["categorical"] == [0]
     assert arrays["edge_features"]["graph"].tolist() == [[3], [3], [1], [1]]
-    assert task.labels.tolist() == [None, -1, 1]
-    assert task.roster.table.column("graph").to_pylist() == [1, 2, 3]
+    assert task.cohort.labels.tolist() == [None, -1, 1]
+    assert task.cohort.table.column("graph").to_pylist() == [1, 2, 3]
     assert len(task.source.graphs()) == 3
 
 
@@ -86,7 +86,7 @@ def test_ogb(ogb):
     assert_array_equal(arrays["edges"]["graph"], [[0, 2], [1, 4]])
     assert_array_equal(arrays["edge_features"]["graph"], [[3, 0], [1, 1]])
     assert arrays["categorical"] == [0, 1]
-    assert task.labels.tolist() == [1, None, 0]
+    assert task.cohort.labels.tolist() == [1, None, 0]
     assert len(task.source.graphs()) == 3
 
 

@@ -40,9 +40,9 @@ def test_labels_are_joined_by_id_and_the_unmatched_are_listed(study):
     task = study(",id,mstype\n0,0002,-1\n1,0009,0\n2,0000,0\n")
     assert task.source.arrays["view_names"] == ["FA", "RS"]
     assert_array_equal(task.source.arrays["A"][:, :, 0, 1], [[0, 0], [1, nan], [2, 2]])
-    assert task.labels.tolist() == ["0", None, "-1"]
-    assert task.roster.table.column("id").to_pylist() == ["0002", "0009", "0000", "0001"]
-    assert task.roster.rows.tolist() == [2, 3, 0]
+    assert task.cohort.labels.tolist() == ["0", None, "-1"]
+    assert task.cohort.table.column("id").to_pylist() == ["0002", "0009", "0000", "0001"]
+    assert task.cohort.rows.tolist() == [2, 3, 0]
     assert task.notes[1:] == [
         "In people.csv, but without a graph (1): '0009'.",
         "Not in people.csv, so unlabelled (1): '0001'.",
@@ -53,7 +53,7 @@ def test_labels_are_joined_by_id_and_the_unmatched_are_listed(study):
 
 def test_groups_follow_the_graphs(study):
     task = study("id,who,y\n0002,ann,a\n0001,bo,b\n0000,bo,a\n", group="who")
-    assert task.groups.tolist() == [1, 1, 0]
+    assert task.cohort.groups.tolist() == [1, 1, 0]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_faults_in_the_label_table(study, labels, given, message):
 
 
 def test_minus_one_is_a_class(study):
-    assert study("id,y\n0000,-1\n0001,0\n0002,2\n").labels.tolist() == ["-1", "0", "2"]
+    assert study("id,y\n0000,-1\n0001,0\n0002,2\n").cohort.labels.tolist() == ["-1", "0", "2"]
 
 
 def test_triangles_are_mirrored_not_halved(read):
@@ -136,6 +136,6 @@ def test_a_folder_of_matrices_is_one_view(file, tmp_path):
     np.save(tmp_path / "s10.npy", WHOLE)
     file(TEXT, "s2.csv")
     labels = file("who,y\ns10,a\ns2,b\n", "labels.csv")
-    task = read_graph_task(GraphRequest(Location(tmp_path), labels))
+    task = read_graph_task(GraphRequest(Location(tmp_path), [labels]))
     assert_array_equal(task.source.arrays["A"], [[WHOLE]] * 2)
-    assert task.labels.tolist() == ["b", "a"]
+    assert task.cohort.labels.tolist() == ["b", "a"]

@@ -13,6 +13,7 @@ from manyview.io.graphs.folder import contents
 from manyview.io.graphs.source import NUMBER, Location, Source
 from manyview.io.joins import find_ids, spread
 from manyview.io.read import names_a_table, read_table
+from manyview.io.sheets import is_sheet
 from manyview.io.table import UNNAMED_INDEX, Column, Table, as_text
 
 
@@ -37,6 +38,7 @@ def find_table(source: Source, at: Location, target: str | None) -> Table:
                 tables.append(read_table(path, at.dialect))
             except InputError as fault:
                 faults.append(f" {fault}")
+    tables = [table for table in tables if not is_sheet(table)]
     for suits in (
         lambda table: _id_columns(source, table),
         lambda table: target in table.names,

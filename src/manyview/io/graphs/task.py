@@ -6,28 +6,26 @@ from pathlib import Path
 
 import numpy as np
 
-from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.answers import earlier_answers
+from manyview.io.cohort import Cohort, make_cohort
 from manyview.io.graphs.read import read_graphs
 from manyview.io.graphs.roster import Roster, find_table, join
 from manyview.io.graphs.source import Location, Source
-from manyview.io.labels import read_groups, read_labels
+from manyview.io.label_files import Roles, join_labels
 from manyview.io.read import read_table
+from manyview.io.sheets import is_sheet
 from manyview.io.table import UNNAMED_INDEX
 
 _USUAL_TARGETS = ("label", "labels", "y")
 
 
 @dataclass(frozen=True)
-class GraphRequest:
+class GraphRequest(Roles):
     """The files, and the part that each column plays: the options of `manyview classify`."""
 
     graphs: Location
-    labels: Path | None = None
-    target: str | None = None
-    group: str | None = None
-    unlabelled: Sequence[str] = ()
+    labels: Sequence[Path] = ()
 
 
 @dataclass(frozen=True)
@@ -35,18 +33,20 @@ class GraphTask:
     """The arguments of `fit`, and the table to answer in."""
 
     source: Source
-    roster: Roster
-    labels: Array
-    groups: Array | None
+    cohort: Cohort
     notes: list[str]
 
 
 def read_graph_task(request: GraphRequest) -> GraphTask:
-    """Read, check and join the files of a request."""
+    """Read, check and join the files of a request.
+
+    The label table is the first label file that is no sheet. The others are joined on top.
+    """
     at = request.graphs
-    source = read_graphs(at, [request.labels])
-    if request.labels or len(source.table.names) == 1:
-        given = request.labels and read_table(request.labels, at.dialect)
+    source = read_graphs(at, list(request.labels))
+    files = [read_table(path, at.dialect) for path in request.labels]
+    given = next((file for file in files if not is_sheet(file)), None)
+    if given or len(source.table.names) == 1:
         table = given or find_table(source, at, request.target)
         roster, offered = join(source, table, at.id_column), table.names
         if table.is_array:
@@ -56,7 +56,7 @@ def read_graph_task(request: GraphRequest) -> GraphTask:
         offered = source.table.names
         source.table.column(at.id_column or source.id_column)
     table = roster.table
-    taken = {roster.id_column, request.group, *earlier_answers(offered)}
+    taken = {roster.id_column, *request.others, *earlier_answers(offered)}
     free = [name for name in offered if name not in taken and not UNNAMED_INDEX.fullmatch(name)]
     usual = [name for name in free if name.rpartition(".")[2].lower() in _USUAL_TARGETS] or free
     if not request.target and len(usual) != 1:
@@ -64,9 +64,9 @@ def read_graph_task(request: GraphRequest) -> GraphTask:
             f"Name the column of labels in {table.path} with --target: {listing(free or offered)}."
         )
     target = request.target or usual[0]
-    labels, label_notes = read_labels(table, target, request.unlabelled, minus_one_is_class=True)
-    groups = read_groups(table, request.group)[roster.rows] if request.group else None
+    table.column(target)
+    more = [file for file in files if file is not given]
+    joined = join_labels(table, more, target, roster.id_column, request, minus_one_is_class=True)
+    cohort = make_cohort(joined, roster.id_column, target, request, roster.rows)
     notes = [f"Labels: {target!r} in {table.path.name}, by {roster.id_column!r}.", *roster.notes]
-    return GraphTask(
-        source, roster, labels[roster.rows], groups, [*notes, *source.notes, *label_notes]
-    )
+    return GraphTask(source, cohort, [*notes, *source.notes, *joined.notes])
