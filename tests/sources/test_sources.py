@@ -45,7 +45,7 @@ INDUCTIVE = {
 }
 SOURCES = INDUCTIVE | {
     "diffusion": lambda x, labels: diffusion(
-        Neighbourhood.of(x, labels.device).walk(labels.device), labels
+        Neighbourhood.of(x, labels.device).walk(labels.device).from_labels(labels.targets, 0.99)
     ),
     "mixture": lambda x, labels: mixture(x, labels, teacher(labels)),
     "relearned": lambda x, labels: relearned_diffusion(x, labels, teacher(labels)),

@@ -121,7 +121,7 @@ class Estimate:
         confidence, right = self.proba.max(1)[order], self._correct[order].cumsum()
         last_of_a_tie = np.r_[np.diff(confidence) < 0, True]
         enough = (right >= precision * np.arange(2, len(order) + 2)) & last_of_a_tie
-        return float(confidence[enough].min(initial=math.inf))
+        return 0.0 if enough[-1] else float(confidence[enough].min(initial=math.inf))
 
     def confound(self, values: Any) -> "Confound":
         """What a column such as site or age explains. Numbers are cut into quartiles."""
@@ -129,7 +129,7 @@ class Estimate:
             raise InputError(f"A confound needs one value for each of {self.count:,} instances.")
         column = pd.Series(np.asarray(values, object)[self.index]).infer_objects()
         if column.dtype.kind in "iuf" and column.nunique() > 10:
-            column = pd.qcut(column, 4, duplicates="drop")
+            column = pd.qcut(column, 4, duplicates="drop", precision=9)
         level, names = pd.factorize(column, sort=True, use_na_sentinel=False)
         seen = np.zeros((self.folds.max() + 1, len(names), self.proba.shape[1]))
         np.add.at(seen, (self.folds, level, self.truth), 1)
@@ -137,8 +137,9 @@ class Estimate:
         votes = (others + 0.5) / (others + 0.5).sum(1, keepdims=True)  # with classes balanced
         votes = votes[self.folds, level]
         alone = replace(self, proba=votes / votes.sum(1, keepdims=True), p_value=None)
-        titles = ["missing" if pd.isna(name) else str(name) for name in names]
-        return Confound(alone, {title: self.among(level == i) for i, title in enumerate(titles)})
+        return Confound(
+            alone, {_title(name): self.among(level == i) for i, name in enumerate(names)}
+        )
 
     def __repr__(self) -> str:
         low, high = self.interval
@@ -152,6 +153,12 @@ class Estimate:
 class Confound(NamedTuple):
     alone: Estimate  # of predicting the label from that column and nothing else
     levels: dict[str, Estimate]  # of the model, within each level
+
+
+def _title(level: Any) -> str:
+    if isinstance(level, pd.Interval):
+        return f"{level.left:g} to {level.right:g}"
+    return "missing" if pd.isna(level) else str(level)
 
 
 def _wilson(correct: Array, weight: Array, groups: Array) -> tuple[float, float]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
 from manyview.arrays import Array
 from manyview.store import record
@@ -55,16 +56,31 @@ class Answers:
     embedding: Array  # (n, width)
     opinions: Opinions
 
+    def doubted(self, support: Array) -> "Answers":
+        """Raise the uncertainty of instances that have little `support`, from 0 to 1."""
+        certainty = (support * (1 - self.opinions.uncertainty)).astype(self.proba.dtype)
+        return replace(self, opinions=replace(self.opinions, uncertainty=1 - certainty))
+
     def tempered(self, familiarity: Array) -> "Answers":
         """Discount what is said about instances unlike any seen: `familiarity` is 0 to 1."""
-        trust, old = familiarity.astype(self.proba.dtype)[:, None], self.opinions
-        opinions = replace(
-            old,
-            uncertainty=1 - trust[:, 0] * (1 - old.uncertainty),
-            belief=old.belief * trust[:, None],
-        )
+        trust, doubted = familiarity.astype(self.proba.dtype)[:, None], self.doubted(familiarity)
+        opinions = replace(doubted.opinions, belief=self.opinions.belief * trust[:, None])
         proba = trust * self.proba + (1 - trust) / self.proba.shape[1]
         return Answers(proba, self.embedding, opinions)
+
+
+def outvoted(proba: Array, present: Array) -> Array:
+    """(n, views): the one view, if any, that all but rules out a class the others are sure of.
+
+    `proba` is (n, views, classes). It takes three other views: two agree by chance too often.
+    """
+    classes = proba.shape[2]
+    scores = np.log(proba + 0.1 / classes) * present[..., None]
+    others = softmax(scores.sum(1, keepdims=True) - scores, 2)
+    agreement = np.where(present & (others.max(2) > 0.8), (proba * others).sum(2), np.inf)
+    worst = np.arange(proba.shape[1]) == agreement.argmin(1)[:, None]
+    dropped: Array = worst & (agreement < 0.8 / classes) & (present.sum(1, keepdims=True) > 3)
+    return dropped
 
 
 def belief_from(proba: Array) -> Array:

@@ -32,8 +32,8 @@ def neighbourhoods(points: Array, most: int, task: Task) -> Sparse:
     return from_neighbours(np.c_[np.arange(len(points)), search(points, k, task.device)[1]])
 
 
-def attachment(points: Array, queries: Array, device: torch.device) -> Sparse:
-    """Queries by points, each row a weighted mean of its nearest.
+def attachment(points: Array, queries: Array, device: torch.device) -> tuple[Sparse, Array]:
+    """Queries by points, each row a weighted mean of its nearest; and the least squared distance.
 
     Weights fall to zero at the last neighbour, so a near-tie there cannot change an answer.
     """
@@ -41,7 +41,9 @@ def attachment(points: Array, queries: Array, device: torch.device) -> Sparse:
     distance = np.square(points[index] - queries[:, None]).sum(2)
     beyond = distance - distance.min(1, keepdims=True)
     weight = (1 - beyond / (beyond.max(1, keepdims=True) + 1e-12)) ** 3 + 1e-6
-    return from_neighbours(index, weight / weight.sum(1, keepdims=True), len(points))
+    return from_neighbours(index, weight / weight.sum(1, keepdims=True), len(points)), distance.min(
+        1
+    )
 
 
 def familiarity(coordinates: Array, radius: float) -> Array:
@@ -69,7 +71,7 @@ class Attached:
     def answer(self, data: Rows, device: torch.device) -> Answers:
         coordinates = side_by_side(self.space.reductions, data)
         mean, old = (
-            attachment(self.points, self.space.chart(coordinates), device),
+            attachment(self.points, self.space.chart(coordinates), device)[0],
             self.fitted.opinions,
         )
         belief = (mean @ old.belief.reshape(len(self.points), -1)).reshape(

@@ -1,18 +1,13 @@
 """The default method for rows: learn a structure from the views, and let reliable sources lead."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 import scipy.sparse as sp
-import torch
 
 from manyview.arrays import Array
 from manyview.estimator.task import Outcome, Task
-from manyview.evidence import Answers
 from manyview.nodes.atlas import Atlas, Coordinates, local_metric
-from manyview.nodes.attach import attachment, familiarity
 from manyview.nodes.encoding import Rows
+from manyview.nodes.fitted import FittedPanel, cells
 from manyview.nodes.links import Links
 from manyview.nodes.neighbourhood import Neighbourhood, relearned_diffusion
 from manyview.progress import track
@@ -22,40 +17,12 @@ from manyview.sources.panel import Panel
 from manyview.sources.protocol import Reading
 from manyview.sources.ridge import ridge
 from manyview.sources.student import BATCH, Student
-from manyview.sources.support import clumping
-from manyview.sources.verdict import Verdict
+from manyview.sources.support import clumping, support
 from manyview.sources.walk import Walk, diffusion, looked_up, neighbours_vote
-from manyview.store import record
 
 ROUNDS = 4  # of self-training
 _MOST_TO_RELEARN = 5000  # rows; that graph is searched anew for every copy in every round
 _FEWEST_FOR_RIDGE = 200  # labels; with fewer, kernel ridge only adds noise to the weights
-
-
-@record("panel-for-rows")
-@dataclass(frozen=True, eq=False)
-class FittedPanel:
-    atlas: Atlas
-    verdict: Verdict
-    points: Array  # the fitted rows in the main chart
-    radius: float
-    tree_views: list[str]
-
-    def answer(self, data: Rows, device: torch.device) -> Answers:
-        atlas, coordinates = self.atlas, self.atlas.coordinates(data, {})
-        wanted = {member.features for member in self.verdict.members.values()}
-        charted = wanted & atlas.charts.keys()
-        features: dict[str, Any] = {name: atlas.features(name, coordinates) for name in charted}
-        points = atlas.on_sphere("main", coordinates)
-        if "neighbours" in wanted:
-            features["neighbours"] = attachment(self.points, points, device)
-        if "cells" in wanted:
-            features["cells"] = _cells(data, self.tree_views)
-        present = atlas.presence(data, {})
-        answers = self.verdict.combine(
-            self.verdict.read(features, present, device), present, points
-        )
-        return answers.tempered(familiarity(coordinates["all"], self.radius))
 
 
 def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]:
@@ -70,7 +37,8 @@ def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]
     near = Neighbourhood.of(points, task.device)
     walk = near.walk(task.device)
     panel.clumping = clumping(walk.from_labels(labels.targets, 0.9), labels)
-    panel.add("diffusion", "neighbours", diffusion(walk, labels), 6, roams=True)
+    mass = walk.from_labels(labels.targets, 0.99)
+    panel.add("diffusion", "neighbours", diffusion(mass), 6, roams=True)
     for name, source, size, its_metric in [
         ("local", "all", 64, local_metric(coordinates["all"], metric, walk)),
         ("standard", "standardised", 32, standard_metric),
@@ -84,12 +52,14 @@ def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]
         if len(labels.index) >= _FEWEST_FOR_RIDGE:
             panel.add("kernel ridge", "white", ridge(white, labels, "gaussian", 0.03))
         if tree_views:
-            panel.add("forest", "cells", forest(_cells(rows, tree_views), labels, 100), 0.5)
+            panel.add("forest", "cells", forest(cells(rows, tree_views), labels, 100), 0.5)
         _self_train(panel, Student(main, near.index[:, :10], labels), white, walk, walks, task)
 
     verdict, answers, held_out, typical = panel.conclude(points)
     radius = float(np.linalg.norm(coordinates["all"], axis=1).max())
-    fitted = FittedPanel(atlas, verdict, points, radius, tree_views)
+    reached = support(mass, labels)
+    fitted = FittedPanel(atlas, verdict, points, reached, radius, near.spacing, tree_views)
+    answers = answers.doubted(reached)
     incidence = sp.hstack([near.incidence, *links.incidences().values()], "csr")
     return Outcome(
         fitted, answers, 1 if quick else 1 + ROUNDS, held_out, typical, {"hypergraph_": incidence}
@@ -128,10 +98,3 @@ def _self_train(
         panel.add("mixture", "white", mixture(white, labels, teacher), roams=True)
         if labels.count <= _MOST_TO_RELEARN:
             panel.add("relearned graph", "white", relearned_diffusion(white, labels, teacher))
-
-
-def _cells(rows: Rows, views: list[str]) -> Array:
-    """The columns themselves, for trees."""
-    parts = [rows[view].values for view in views]
-    cells: Array = np.hstack(parts) if len(parts) > 1 else parts[0]
-    return cells

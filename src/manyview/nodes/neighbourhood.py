@@ -22,17 +22,19 @@ _NEIGHBOURS = 15
 class Neighbourhood:
     index: Array  # (rows, k), the nearest first
     weight: Array
+    spacing: float  # the squared distance within which nine rows in ten have a neighbour
 
     @classmethod
     def of(cls, points: Array, device: torch.device) -> "Neighbourhood":
         """Distances are divided by the root of the neighbour's own, so hubs draw fewer rows."""
         k = int(np.clip(len(points) // 3, 1, _NEIGHBOURS))
         distance, index = search(points, 2 * k, device)
+        spacing = float(np.quantile(distance[:, 0], 0.9))
         distance = (distance + 1e-7) / np.sqrt(distance[:, :10].mean(1) + 1e-7)[index]
         order = np.argsort(distance, 1, kind="stable")[:, :k]
         distance, index = (np.take_along_axis(a, order, 1) for a in (distance, index))
         beyond = distance - distance[:, :1]
-        return cls(index, np.exp(-4.5 * beyond / (beyond[:, -1:] + 1e-6)))
+        return cls(index, np.exp(-4.5 * beyond / (beyond[:, -1:] + 1e-6)), spacing)
 
     def walk(self, device: torch.device) -> Walk:
         graph = from_neighbours(self.index, self.weight)
@@ -54,7 +56,9 @@ class Relearned:
     scores: Array
 
     def read(self, features: Array, device: torch.device) -> Tensor:
-        return tensor(attachment(self.points, self.chart(features), device) @ self.scores, device)
+        return tensor(
+            attachment(self.points, self.chart(features), device)[0] @ self.scores, device
+        )
 
 
 def relearned_diffusion(points: Array, labels: Labels, teacher: Tensor) -> Reading:

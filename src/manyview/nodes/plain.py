@@ -6,7 +6,6 @@ import scipy.sparse as sp
 from manyview.arrays import Array
 from manyview.estimator.assessment import Plain
 from manyview.nodes.encoding import RowEncoder, Rows
-from manyview.nodes.inputs import WHOLE
 
 
 def plain_rows(rows: Rows, encoder: RowEncoder, labelled: Array) -> Plain:
@@ -30,5 +29,5 @@ def plain_rows(rows: Rows, encoder: RowEncoder, labelled: Array) -> Plain:
         ordered = [name for at, name in enumerate(own) if at not in coded] + [
             own[at] for at in coded
         ]
-        names += [name if view == WHOLE else f"{name} in {view}" for name in ordered]
+        names += [name if len(rows) == 1 else f"{name} in {view}" for name in ordered]
     return Plain(views, np.hstack(columns), names)

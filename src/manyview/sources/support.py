@@ -35,3 +35,18 @@ def clumping(mass: Tensor, labels: Labels) -> float:
         row /= (total / np.maximum(np.bincount(classes, None, labels.n_classes), 1) + 1e-12)[chosen]
     lead, error = labelled_lead(top, labels)
     return float(np.clip((lead - 2.5 * error) / 0.1, 0, 1))
+
+
+def support(mass: Tensor, labels: Labels) -> Array:
+    """(rows,) near 1 where labels reach a row as they do a held-out label, and 0 where none does.
+
+    A class that nobody labelled forms a cluster that little of the diffused `mass` enters.
+    """
+    top, best = (part.cpu().numpy() for part in mass.max(2))
+    held, overall = top[labels.fold, labels.index], float(np.median(top[-1]))
+    # A large class spreads its mass thinly, so each is compared with its own labels.
+    usual = np.array(
+        [np.median(np.r_[held[labels.truth == c], overall]) for c in range(labels.n_classes)]
+    )
+    reached: Array = -np.expm1(-np.square(2 * top[-1] / (usual[best[-1]] + 1e-12)))
+    return reached.astype(np.float32)

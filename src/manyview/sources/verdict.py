@@ -57,8 +57,13 @@ class Verdict:
         return proba
 
     def combine(
-        self, scores: Mapping[str, Array], present: Mapping[str, Array], embedding: Array
+        self,
+        scores: Mapping[str, Array],
+        present: Mapping[str, Array],
+        embedding: Array,
+        heard: Mapping[str, Array] | None = None,
     ) -> Answers:
+        """Only the views that were `heard`, by default all that are present, get weight."""
         logits = np.zeros((len(embedding), len(self.bias)), np.float32) + self.bias
         for name, part in scores.items():
             logits += self.weight[name] * part
@@ -68,7 +73,7 @@ class Verdict:
         # As in RSEA-MVGNN's Eq. 11, an inclined and certain view leads; here times its record.
         inclination = belief.var(2) / (1.05 - belief.sum(2)) + 0.1 / proba.shape[1]
         records = np.array([self.reliability[view] + 1e-3 for view in present], np.float32)
-        weight = inclination * has * records
+        weight = inclination * np.stack([*(heard or present).values()], 1) * records
         weight /= np.maximum(weight.sum(1, keepdims=True), 1e-30)
         opinions = Opinions(1 - belief_from(proba).sum(1), tuple(present), belief, weight)
         return Answers(proba, embedding, opinions).tempered(has.max(1))

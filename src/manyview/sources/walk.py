@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from manyview.arrays import Array, Sparse
-from manyview.sources.protocol import Labels, Reading, array, log_shares, tensor
+from manyview.sources.protocol import Reading, array, log_shares, tensor
 from manyview.sparse import Pattern, weighted_sum
 from manyview.store import record
 
@@ -77,9 +77,8 @@ def looked_up(scores: Tensor) -> Reading:
     return Reading(scores, Lookup(array(scores[-1].contiguous())))
 
 
-def diffusion(walk: Walk, labels: Labels) -> Reading:
-    """Close to Poisson learning, which needs the fewest labels. Only directions are kept."""
-    mass = walk.from_labels(labels.targets, 0.99)
+def diffusion(mass: Tensor) -> Reading:
+    """The direction of what long walks bring from the labels: close to Poisson learning."""
     return looked_up(F.normalize(mass - mass.mean(2, keepdim=True), dim=2, eps=1e-10))
 
 
