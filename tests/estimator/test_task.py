@@ -28,3 +28,12 @@ def test_early_stopping_keeps_groups_whole_and_leaves_every_class_to_train_on():
         assert len(held) > 40
         assert not set(groups[taught]) & set(groups[held])
         assert set(codes[taught]) == {0, 1, 2}
+
+
+def test_shuffling_moves_whole_groups_and_keeps_mixed_ones_their_labels():
+    codes, groups = np.r_[np.arange(40) // 2 % 2, 0, 0, 1, -1], np.r_[np.arange(40) // 2, [20] * 4]
+    task = Task(codes, np.ones(2), groups, np.zeros(44, bool), 0, torch.device("cpu"), None)
+    shuffled = task.shuffled(np.random.default_rng(0)).codes
+    assert (shuffled[:40:2] == shuffled[1:40:2]).all()
+    assert (shuffled != codes).sum() > 8
+    assert (sorted(shuffled[40:43]), shuffled[43]) == ([0, 0, 1], -1)

@@ -26,3 +26,23 @@ def test_which_region_matters():
     A, y = connectomes(effect=0)
     A[np.arange(60), 0, y] += 3
     assert GraphClassifier(random_state=0, effort="quick").fit(A, y).estimate_.accuracy > 0.9
+
+
+def test_planted_edges_lead_by_name_in_every_fold():
+    A, y = connectomes(80, effect=0)
+    for i, j in (1, 4), (4, 7):
+        A[:, 1, i, j] = A[:, 1, j, i] = A[:, 1, i, j] + 4 * y
+    graphs = GraphSet.from_dense(A, None, ["FA", "RS", "GM"], [*"abcdefghij"])
+    found = GraphClassifier(random_state=0).fit(graphs, y).importance_
+    top = found.edges[:2]
+    assert sorted(top.view + top.source + top.target) == ["RSbe", "RSeh"]
+    assert top.worst_rank.max() == 2
+    assert (found.views.view[0], found.nodes.node[0], found.nodes.worst_rank[0]) == ("RS", "e", 1)
+
+
+def test_subjects_alike_in_one_view_are_listed_and_kept_together():
+    A, y = connectomes()
+    A[41, 0] = A[12, 0] + 0.01 * A[0, 2]
+    model = GraphClassifier(random_state=0, effort="quick").fit(A, y)
+    assert (model.audit_.near_copies.tolist(), model.audit_.copy_views) == ([[12, 41]], ("view0",))
+    assert model.estimate_.folds[12] == model.estimate_.folds[41]

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -24,18 +25,25 @@ _MOST_FOR_BASELINE = 5000  # labels
 
 @dataclass(frozen=True, eq=False)
 class Plain:
-    """The labelled instances as ordinary matrices, for checks that no method should colour."""
+    """The instances of `Task.surveyed` as ordinary matrices, which no method has coloured."""
 
     views: Mapping[str, Matrix]  # standardised where dense
-    columns: Array  # (labelled, columns) that might give the label away; categories as codes
+    columns: Array  # that might give the label away; categories as codes
     names: list[str]
 
 
 def audit(plain: Plain, task: Task) -> tuple[Audit, Task]:
     """The findings, and the task with near-copies joined into groups."""
-    labelled = task.labelled
+    labelled, truth = task.labelled, task.codes[task.labelled]
     pairs, views = near_copies(plain.views)
-    named = tuple(plain.names[at] for at in giveaways(plain.columns, task.codes[labelled]))
+    kept = pairs.max(1) < len(labelled)
+    # A class whose labels are all alike is a tight class, and could not be scored in one fold.
+    family = linked(pairs[kept], len(labelled))
+    tight = np.bincount(np.unique(np.c_[truth, family], axis=0)[:, 0], None, task.n_classes) == 1
+    first, second = truth[pairs[kept]].T
+    kept[kept] = (first != second) | ~tight[first]
+    pairs, views = pairs[kept], tuple(compress(views, kept))
+    named = tuple(plain.names[at] for at in giveaways(plain.columns[: len(truth)], truth))
     groups = linked(task.groups[labelled[pairs]], task.groups.max() + 1)[task.groups]
     return Audit(labelled[pairs], views, named), replace(task, groups=groups)
 
@@ -118,5 +126,5 @@ def _baseline(plain: Plain, task: Task, folds: Array) -> Array:
                 model = LogisticRegression(tol=1e-3).fit(
                     X[seen], truth[seen], task.class_weight[truth[seen]]
                 )
-            proba[cells] = model.predict_proba(X[folds == fold])
+            proba[cells] = model.predict_proba(X[np.flatnonzero(folds == fold)])
     return proba

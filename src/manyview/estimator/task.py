@@ -38,6 +38,12 @@ class Task:
         """The instances whose labels may be learned from."""
         return np.flatnonzero((self.codes != UNLABELLED) & ~self.validation)
 
+    @property
+    def surveyed(self) -> Array:
+        """The labelled instances, and then some others that show how close neighbours are."""
+        others = np.random.default_rng(0).permutation(np.flatnonzero(self.codes == UNLABELLED))
+        return np.concatenate([self.labelled, others[:2000]])
+
     def hiding(self, instances: Array) -> "Task":
         """The same task without these instances' labels."""
         codes = self.codes.copy()

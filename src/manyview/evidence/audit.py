@@ -65,7 +65,7 @@ def _close_pairs(points: Array) -> Array:
     if halfway < 1e-4 * max(usual, 1):  # so few patterns that most rows repeat one
         return np.zeros((0, 2), int)
     dimension = np.log(2) / np.log(max(usual / halfway, 1.001))
-    row, column = np.nonzero(distance <= usual * max(min(0.2, 1e-4 ** (1 / dimension)), 1e-4))
+    row, column = np.nonzero(distance <= usual * max(min(0.4, 1e-4 ** (1 / dimension)), 1e-4))
     pairs = np.unique(np.sort(np.c_[row, index[row, column]], 1), axis=0)
     # Very many alike are a common pattern, such as an empty graph, and no copies.
     component = linked(pairs, n)

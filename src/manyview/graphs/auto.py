@@ -39,7 +39,6 @@ _SOURCES = {
     "loop logistic": _Source(("loops",), logistic, cheap=True),
     "strength forest": _Source(("strengths", "loops"), partial(forest, trees=100)),
     "pooled ridge": _Source(("pooled",), partial(ridge, kernel="linear", penalty=1), cheap=True),
-    "pooled kernel": _Source(("pooled",), partial(ridge, kernel="gaussian", penalty=1)),
     "subtree kernel": _Source(("subtrees",), partial(ridge, kernel="tanimoto", penalty=0.3)),
     "forest": _Source(("pooled", "small subtrees"), partial(forest, trees=200)),
 }

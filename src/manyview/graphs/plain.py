@@ -1,4 +1,4 @@
-"""The labelled graphs as ordinary matrices, for the audit and the baseline."""
+"""Graphs as ordinary matrices, for the audit and the baseline."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -27,7 +27,7 @@ def plain_graphs(graphs: GraphSet) -> Plain:
             ]
         else:
             found = sum(
-                subtree_counts(graphs, view, np.zeros(0, int), 1), sp.csr_array((count, 2**24))
+                subtree_counts(graphs, view, np.zeros(0, int), 2), sp.csr_array((count, 2**24))
             )
             folded = sp.csr_array(
                 (found.data, found.indices % _COLUMNS, found.indptr), (count, _COLUMNS)

@@ -113,7 +113,7 @@ class NodeClassifier(Classifier[Rows]):
         else:
             method = partial(fit_dualhgnn, rows, links, self._settings(DualHGNNSettings()))
         plain, views = (
-            plain_rows(rows, encoder, task.labelled),
+            plain_rows(rows, encoder, task.surveyed),
             [*encoder.views, *map(str, graphs or ())],
         )
         self._learn(method, classes, task, plain, views, audit_set)

@@ -1,4 +1,4 @@
-"""The labelled rows as ordinary matrices, for the audit and the baseline."""
+"""Some rows as ordinary matrices, for the audit and the baseline."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -8,10 +8,10 @@ from manyview.estimator.assessment import Plain
 from manyview.nodes.encoding import RowEncoder, Rows
 
 
-def plain_rows(rows: Rows, encoder: RowEncoder, labelled: Array) -> Plain:
-    views, columns, names = {}, [np.zeros((len(labelled), 0), np.float32)], []
+def plain_rows(rows: Rows, encoder: RowEncoder, chosen: Array) -> Plain:
+    views, columns, names = {}, [np.zeros((len(chosen), 0), np.float32)], []
     for view, block in rows.items():
-        values = block.values[labelled]
+        values = block.values[chosen]
         if sp.issparse(values):
             values = values[:, np.union1d(values.indices, [0])]
             views[view] = values / float(np.abs(values.data).mean() if values.nnz else 1)

@@ -14,17 +14,14 @@ from manyview.nodes.encoding import Rows, count_rows
 from manyview.nodes.links import Links
 from manyview.nodes.space import Space
 
-_COMPONENTS = 50
 _MOST_PAIRS = 100_000_000
 # An epoch here is one step, where a graph task's has many.
-RSEA_DEFAULTS = RSEASettings(
-    learning_rate=0.01, halve_every=100, patience=30, max_epochs=200, refresh_every=50
-)
+RSEA_DEFAULTS = RSEASettings(halve_every=100, patience=30, max_epochs=200, refresh_every=50)
 
 
 def fit_rsea(rows: Rows, links: Links, settings: RSEASettings, task: Task) -> Outcome[Rows]:
     """The views are the given graphs, or else each of X's views with its nearest neighbours."""
-    (space, coordinates), n, device = Space.fit(rows, _COMPONENTS), count_rows(rows), task.device
+    (space, coordinates), n, device = Space.fit(rows, _size(task)), count_rows(rows), task.device
     views = {
         name: (space.chart(coordinates), graph, np.ones(n, bool))
         for name, graph in _given_graphs(links).items()
@@ -55,6 +52,11 @@ def fit_rsea(rows: Rows, links: Links, settings: RSEASettings, task: Task) -> Ou
     )
 
 
+def _size(task: Task) -> int:
+    """Components to keep. The network has no dropout, and overfits on many more."""
+    return max(24, 2 * task.n_classes)
+
+
 def _given_graphs(links: Links) -> dict[str, Sparse]:
     """Hyperedges enter as the graph that joins each one's members."""
     if links.hyperedges is None:
@@ -71,7 +73,7 @@ def _given_graphs(links: Links) -> dict[str, Sparse]:
 
 def _own_graph(view: Rows, task: Task) -> tuple[Array, Sparse, Array]:
     """One view's points, their graph, and which rows have the view."""
-    (block,), (space, coordinates) = view.values(), Space.fit(view, _COMPONENTS)
+    (block,), (space, coordinates) = view.values(), Space.fit(view, _size(task))
     points = space.chart(coordinates)
     near = neighbourhoods(points, 10, task)
     present = sp.diags_array(block.present.astype(np.float32))
