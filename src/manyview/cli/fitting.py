@@ -11,6 +11,7 @@ from manyview.cli.doubt import Doubt
 from manyview.cli.findings import findings
 from manyview.cli.results import deliver
 from manyview.cli.summary import Summary, counts
+from manyview.errors import InputError
 
 if TYPE_CHECKING:
     from manyview.io.cohort import Cohort
@@ -25,11 +26,23 @@ class Outputs:
     model: Path | None = None
     doubt: Doubt = field(default_factory=Doubt)
     asking: Asking = field(default_factory=Asking)
+    report: Path | None = None
+    folds: Path | None = None
+    hypergraph: Path | None = None
+
+    @property
+    def extras(self) -> dict[str, Path]:
+        """The files that are wanted beside the table, by their option's name."""
+        names = ("model", "report", "folds", "hypergraph")
+        return {name: path for name in names if (path := getattr(self, name))}
 
     def check(self, inputs: Sequence[Path | None]) -> None:
         from manyview.io.write import check_outputs
 
-        check_outputs(self.table, [self.model], inputs)
+        if self.report and self.report.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"Cannot write {self.report}: wanted a name that ends in .html.")
+        check_outputs(self.folds, [], [])
+        check_outputs(self.table, self.extras.values(), inputs)
 
 
 @dataclass(frozen=True)
@@ -46,7 +59,8 @@ class Fitting:
         model, cohort = self.model, self.cohort
         self.outputs.check(self.inputs)
         self._sheet()
-        if self.outputs.doubt.asked or cohort.confounds or cohort.audit_set is not None:
+        wanted = self.outputs.doubt.asked or self.outputs.report or self.outputs.folds
+        if wanted or cohort.confounds or cohort.audit_set is not None:
             model.set_params(estimate=True)
         with progress.shown():
             model.fit(
@@ -56,7 +70,7 @@ class Fitting:
     def deliver(
         self, notes: Sequence[str], labels_stand: bool, extra: Mapping[str, "Column"]
     ) -> tuple["Table", Summary]:
-        """Write the answers, the sheet and the model, once all of them are ready.
+        """Write the answers, the sheet and the other files, once all of them are ready.
 
         A labelled instance is answered out of fold, or with its own label if `labels_stand`.
         """
@@ -68,6 +82,8 @@ class Fitting:
         proba, held_out = model.label_distributions_.copy(), getattr(model, "held_out_", None)
         if held_out is not None:
             proba[held_out.index] = held_out.proba
+        elif outputs.folds:
+            raise InputError("There are too few labels to make folds. Leave out --folds.")
         given = cohort.labels if labels_stand else None
         columns, summary = outputs.doubt.columns(model, proba, model.opinions_, given)
         if held_out is not None:
@@ -82,8 +98,15 @@ class Fitting:
         )
         if outputs.model:
             model.save(outputs.model)
-        return answered, written | summary | {"model": outputs.model and str(outputs.model)}
+        if outputs.folds:
+            write_table(cohort.fold_table(model.held_out_), outputs.folds)
+        if outputs.report:
+            title = f"{cohort.target} in {cohort.table.path.resolve().name}"
+            model.report(ids=cohort.names(), title=title).save(outputs.report)
+        files = {"model": None} | {name: str(path) for name, path in outputs.extras.items()}
+        return answered, written | summary | files
 
     def _sheet(self) -> Path | None:
         outputs = self.outputs
-        return outputs.asking.path(self.cohort, outputs.table, [*self.inputs, outputs.model])
+        busy = [*self.inputs, *outputs.extras.values()]
+        return outputs.asking.path(self.cohort, outputs.table, busy)

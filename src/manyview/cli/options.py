@@ -50,7 +50,9 @@ NewData = Annotated[
 NewView = Annotated[
     list[str] | None, Option(metavar="NAME=FILE", help="The new rows' file for a view.")
 ]
-Out = Annotated[Path, Option(metavar="FILE", help="The table to write: .csv, .tsv or .parquet.")]
+Out = Annotated[
+    Path, Option(metavar="FILE", help="The answers: .csv, .tsv, .parquet, .xlsx or .h5ad.")
+]
 Id = Annotated[
     str | None, Option("--id", metavar="COLUMN", help="The column that names rows in every file.")
 ]
@@ -106,6 +108,12 @@ Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="The random
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
 SaveModel = Annotated[
     Path | None, Option(metavar="FILE", help="Save the model, for predict and embed.")
+]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Write a report that opens in a browser.")
+]
+Folds = Annotated[
+    Path | None, Option(metavar="FILE", help="Write a table of each label's fold in the estimate.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
 Encoding = Annotated[

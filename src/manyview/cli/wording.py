@@ -165,5 +165,8 @@ _PARTS: dict[str, _Say] = {
     "out": _line("Wrote", str),
     "sheet": _line("Sheet", _sheet),
     "model": _line("Model", str),
+    "report": _line("Report", str),
+    "folds": _line("Folds", str),
+    "hypergraph": _line("Hypergraph", str),
     "notes": lambda notes, _: [("Note", note) for note in notes],
 }

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ from manyview.io.joins import find_ids
 from manyview.io.label_files import Joined, Roles
 from manyview.io.labels import read_groups
 from manyview.io.sheets import AUDIT, numbered
-from manyview.io.table import Table
+from manyview.io.table import Table, unique_names
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,20 @@ class Cohort:
         """The table and the column that names its rows: their IDs, or else their numbers."""
         return (self.table, self.id_column) if self.id_column else numbered(self.table)
 
-    def names(self, instances: Array) -> list[str]:
+    def names(self, instances: Array | slice = slice(None)) -> list[str]:
         """What the user calls these instances."""
         table, key = self.keyed
         return list(table.text(key).take(self.rows[instances]).fill_null("").to_pylist())
+
+    def fold_table(self, held_out: Any) -> Table:
+        """The name, label and fold of each instance that an estimator held out."""
+        table, key = self.keyed
+        names = table.column(key).take(self.rows[held_out.index])
+        labels = pa.array(self.labels[held_out.index].tolist())
+        header = tuple(unique_names([key, self.target, "fold"]))
+        return Table(
+            Path(), header, pa.table([names, labels, held_out.folds], header), table.dialect
+        )
 
     def find(self, names: Sequence[str]) -> Array:
         """The instances that the user calls by these names."""
