@@ -2,7 +2,8 @@
 
     python -m benchmarks.ablation FOLDER [CASE ...]
 
-"with dualhgnn" and "with rsea" instead add that paper's whole network as one more source.
+"with dualhgnn" and "with rsea" instead add that paper's whole network as one more source,
+trained for up to 50 epochs in each fold.
 """
 
 from collections.abc import Callable
@@ -33,7 +34,7 @@ def without(source: str) -> Any:
 
 
 def with_network(case: Case, seed: int, method: str) -> Any:
-    network = case.fit(case.split(seed)[0], method=method, estimate=True)
+    network = case.fit(case.split(seed)[0], method=method, estimate=True, max_epochs=50)
 
     def concluding(self: Panel, *args: Any) -> Any:
         labels = self.labels
