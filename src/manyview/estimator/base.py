@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral
 from os import PathLike
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from sklearn.base import (
@@ -32,6 +32,9 @@ from manyview.estimator.task import Outcome, Predictor, Task, choose_device
 from manyview.evidence import Answers, Estimate, Opinions, advice
 from manyview.evidence.audit import Audit
 from manyview.evidence.sets import prediction_sets
+
+if TYPE_CHECKING:
+    from manyview.report import Report
 
 Data = TypeVar("Data")
 Settings = TypeVar("Settings")
@@ -226,6 +229,16 @@ class Classifier(
             return float("nan")
         weight = None if sample_weight is None else np.asarray(sample_weight)[known]
         return float(np.average(predicted[known] == given, weights=weight))
+
+    def report(self, ids: Any = None, title: str | None = None) -> "Report":
+        """An HTML page on the fit, which shows in a notebook and has `save(path)`.
+
+        `ids` names each instance given to fit; without it they go by their positions.
+        """
+        from manyview.estimator.reporting import report  # Matplotlib is slow to import
+
+        check_is_fitted(self)
+        return report(self, ids, title)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to one file, which `manyview.load` opens."""
