@@ -1,5 +1,9 @@
+from types import SimpleNamespace
+
+import networkx as nx
 import numpy as np
 import pytest
+import torch
 
 from manyview import GraphSet, InputError
 from manyview.graphs.node_features import adjacency_of, local_structure
@@ -83,3 +87,47 @@ def test_the_structure_of_a_triangle_with_a_tail():
 def test_bad_edges_are_refused_with_the_cause(change, cause):
     with pytest.raises(InputError, match=cause):
         GraphSet.from_edges(**{"node_ptr": [0, 2, 4], "edges": {"v": [[0, 1], [1, 0]]}} | change)
+
+
+def test_from_networkx():
+    first = nx.MultiGraph([("a", "b", {"weight": 2, "bond": 1}), ("a", "b", {"bond": 1})])
+    second = nx.DiGraph([(5, 3, {"bond": 2})])
+    nx.set_node_attributes(first, {"a": 6, "b": 8}, "element")
+    nx.set_node_attributes(second, 7, "element")
+    graphs = GraphSet.from_networkx([first, second], ["element"], ["bond"], categorical=True)
+    assert dense(graphs, "graph") == [[0, 3, 0, 0], [3, 0, 0, 0], [0, 0, 0, 1], [0, 0, 0, 0]]
+    assert graphs.nodes.codes.ravel().tolist() == [6, 8, 7, 7]
+    assert graphs.views["graph"].features.codes.ravel().tolist() == [1, 1, 2]
+    with pytest.raises(InputError, match=r"Every node must have 'mass'.*'element'"):
+        GraphSet.from_networkx([first], ["mass"])
+    with pytest.raises(InputError, match="item 0 is not"):
+        GraphSet.from_networkx(first)
+
+
+def test_networkx_views_on_shared_nodes():
+    people = [
+        {"v": nx.Graph([("a", "b")]), "w": nx.Graph([("c", "a")])},
+        {"v": nx.Graph([("c", "b", {"weight": 4})])},
+    ]
+    graphs = GraphSet.from_networkx(people, shared_nodes=True)
+    assert graphs.node_names == ("a", "b", "c")
+    assert graphs.views["v"].values[1].tolist() == [[0, 0, 0], [0, 0, 4], [0, 4, 0]]
+    assert graphs.views["v"].mask[1].tolist() == [False, True, True]
+    assert graphs.present.tolist() == [[True, True], [True, False]]
+    assert GraphSet.from_networkx(people).present.tolist() == graphs.present.tolist()
+
+
+def test_from_pyg():
+    def data(edges, weights, x):
+        index, weight = torch.tensor(edges), torch.tensor(weights, requires_grad=True)
+        return SimpleNamespace(edge_index=index, edge_weight=weight, x=x, num_nodes=len(x))
+
+    first = data([[0, 1], [1, 0]], [2.0, 2.0], torch.tensor([[6], [8]]))
+    second = data([[1], [0]], [3.0], torch.tensor([[7], [7]]))
+    graphs = GraphSet.from_pyg([first, second])
+    assert dense(graphs, "graph") == [[0, 2, 0, 0], [2, 0, 0, 0], [0, 0, 0, 0], [0, 0, 3, 0]]
+    assert graphs.nodes.codes.ravel().tolist() == [6, 8, 7, 7]
+    assert GraphSet.from_pyg([{"v": first}], categorical=False).nodes.widths == (1, 0)
+    second.x = None
+    with pytest.raises(InputError, match="Either no graph has x"):
+        GraphSet.from_pyg([first, second])

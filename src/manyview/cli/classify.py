@@ -1,5 +1,6 @@
 """`manyview classify`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,16 +14,30 @@ from manyview.cli.doubt import Doubt
 from manyview.cli.findings import importance
 from manyview.cli.fitting import Fitting, Outputs
 from manyview.cli.summary import Summary, graphs_summary, show
+from manyview.errors import InputError
 
 if TYPE_CHECKING:
     from manyview.io.graphs.task import GraphRequest
     from manyview.io.table import Table
 
 
+@dataclass(frozen=True)
+class GraphOutputs(Outputs):
+    importance: Path | None = None
+
+    @property
+    def extras(self) -> dict[str, Path]:
+        return super().extras | ({"importance_file": self.importance} if self.importance else {})
+
+
 def classify(
     graphs: Annotated[
         Path,
-        Argument(metavar="GRAPHS", help="A folder a view, a TU or OGB folder, .npz or .mat."),
+        Argument(
+            metavar="GRAPHS",
+            help="A folder a view; an XCP-D, TU or OGB folder; .npz or .mat; "
+            "or a table of edges or of SMILES.",
+        ),
     ],
     out: options.Out,
     target: options.Target = None,
@@ -31,6 +46,22 @@ def classify(
     unlabelled: options.Unlabelled = None,
     nodes: options.Nodes = None,
     subject_axis: options.SubjectAxis = None,
+    atlas: Annotated[
+        str | None, Option(metavar="NAME", help="Which of an XCP-D folder's atlases to read.")
+    ] = None,
+    smiles: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of molecules, if in doubt.")
+    ] = None,
+    shared_nodes: Annotated[
+        bool | None,
+        Option(
+            "--shared-nodes/--own-nodes",
+            help="Whether a name in an edge list is the same node in every graph.",
+        ),
+    ] = None,
+    directed: Annotated[
+        bool | None, Option("--directed/--undirected", help="Of an edge list, if misjudged.")
+    ] = None,
     group: options.Group = None,
     confound: options.Confound = None,
     permutations: options.Permutations = 0,
@@ -49,6 +80,12 @@ def classify(
     seed: options.Seed = 0,
     device: options.Device = "auto",
     model: options.SaveModel = None,
+    report: options.Report = None,
+    folds: options.Folds = None,
+    importance_file: Annotated[
+        Path | None,
+        Option("--importance", metavar="FILE", help="Write what each view, node and edge counted."),
+    ] = None,
     as_json: options.Json = False,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
@@ -59,7 +96,10 @@ def classify(
     from manyview.io.graphs.task import GraphRequest
     from manyview.io.table import Dialect
 
-    at = Location(graphs, id_column, nodes, subject_axis, Dialect(encoding, delimiter, decimal))
+    dialect = Dialect(encoding, delimiter, decimal)
+    at = Location(
+        graphs, id_column, nodes, subject_axis, dialect, atlas, smiles, shared_nodes, directed
+    )
     request = GraphRequest(
         at,
         labels or (),
@@ -68,9 +108,10 @@ def classify(
         confounds=confound or (),
         unlabelled=unlabelled or (),
     )
+    doubt, asking = Doubt(precision, coverage, by_class), Asking(suggest, audit, sheet)
     _, summary = run(
         request,
-        Outputs(out, model, Doubt(precision, coverage, by_class), Asking(suggest, audit, sheet)),
+        GraphOutputs(out, model, doubt, asking, report, folds, importance=importance_file),
         permutations=permutations,
         method=method,
         class_weight="balanced" if balance else None,
@@ -85,8 +126,14 @@ def classify(
 def run(request: "GraphRequest", outputs: Outputs, **settings: Any) -> tuple["Table", Summary]:
     """Read, fit a `GraphClassifier` with `settings`, and write. Return the answers and summary."""
     from manyview.io.answers import weight_columns
+    from manyview.io.graphs.importance import importance_table
     from manyview.io.graphs.task import read_graph_task
+    from manyview.io.write import check_outputs, write_table
 
+    ranking = outputs.extras.get("importance_file")
+    if ranking and settings["method"] != "auto":
+        raise InputError("Only the default method gives --importance. Leave out --method.")
+    check_outputs(ranking, [], [])
     named = [request.graphs.path, request.graphs.nodes, *request.labels]
     outputs.check(named)
     with progress.shown():
@@ -94,9 +141,11 @@ def run(request: "GraphRequest", outputs: Outputs, **settings: Any) -> tuple["Ta
     model = manyview.GraphClassifier(unlabelled=None, estimate=True, **settings)
     inputs = [*named, task.cohort.table.path, *task.source.files]
     fitting = Fitting(model, task.cohort, inputs, outputs)
-    fitting.fit(task.source.graphs())
-    model.metadata_["id"] = task.cohort.id_column
+    fitting.fit(task.graphs())
+    model.metadata_ |= {"id": task.cohort.id_column, "reading": dict(task.source.settled)}
     found = graphs_summary(task.source, model.opinions_) | {"importance": importance(model)}
     weights = weight_columns(model.opinions_)
     answered, summary = fitting.deliver(task.notes, labels_stand=False, extra=weights)
-    return answered, summary | found
+    if ranking:
+        write_table(importance_table(model.importance_, task.cohort.table), ranking)
+    return answered, summary | found | {"graphs": len(task.cohort.rows)}

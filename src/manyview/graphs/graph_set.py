@@ -1,6 +1,6 @@
 """A collection of multi-view graphs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
+from manyview.graphs.adapters import networkx_edges, networkx_matrices, pyg_edges
 from manyview.graphs.storage import EdgeList, Features, Matrices, ragged
 
 
@@ -130,6 +131,43 @@ class GraphSet:
             )
         nodes = Features.read("node_features", node_features, int(offsets[-1]), categorical)
         return cls(views, offsets, nodes)
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graphs: Iterable[Any],
+        node_features: Sequence[str] = (),
+        edge_features: Sequence[str] = (),
+        weight: str | None = "weight",
+        categorical: bool | Sequence[int] = False,
+        shared_nodes: bool = False,
+    ) -> "GraphSet":
+        """From a list of NetworkX graphs, or of dicts of them with one a view.
+
+        `node_features`, `edge_features` and `weight` name attributes. Parallel edges are summed.
+        `shared_nodes=True` says that a node's key means the same place in every graph.
+        """
+        if not shared_nodes:
+            arrays = networkx_edges(graphs, node_features, edge_features, weight)
+            return cls.from_edges(**arrays, categorical=categorical, directed=True)
+        if edge_features or categorical:
+            raise InputError("Graphs on shared nodes take no edge_features and no categories.")
+        return cls.from_dense(**networkx_matrices(graphs, node_features, weight))
+
+    @classmethod
+    def from_pyg(
+        cls, graphs: Iterable[Any], categorical: bool | Sequence[int] | None = None
+    ) -> "GraphSet":
+        """From PyTorch Geometric's `Data`: a data set, a list, or a list of dicts with one a view.
+
+        Reads `edge_index`, `x`, `edge_weight` and `edge_attr`. An undirected edge is listed both
+        ways, as there. By default, integer features are category codes.
+        """
+        arrays = pyg_edges(graphs)
+        if categorical is None:
+            x = np.asarray(arrays["node_features"])
+            categorical = list(range(x[:1].size if x.dtype.kind in "iu" else 0))
+        return cls.from_edges(**arrays, categorical=categorical, directed=True)
 
     @property
     def view_names(self) -> tuple[str, ...]:

@@ -1,19 +1,23 @@
 """A folder a view, with a matrix file a subject."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from manyview.errors import InputError, listing
 from manyview.io.graphs.archive import is_square, read_variables
+from manyview.io.graphs.limits import check_matrices
 from manyview.io.graphs.matrix import Matrix, read_text_matrix
 from manyview.io.graphs.source import ONLY_VIEW, Location, Source, graph_table
 from manyview.io.graphs.stack import stack
 from manyview.io.read import reading
-from manyview.io.table import Dialect
+from manyview.io.table import Dialect, Table
 from manyview.progress import track
+
+T = TypeVar("T")
 
 _ENDING = re.compile(r"(?i)\.((csv|tsv|tab|txt|dat|edge)(\.gz)?|npy|npz|mat)$")
 _NOT_DATA = re.compile(r"(?i)\.|~\$|__MACOSX|readme|licen[cs]e")
@@ -22,7 +26,7 @@ _NOT_DATA = re.compile(r"(?i)\.|~\$|__MACOSX|readme|licen[cs]e")
 def contents(folder: Path) -> list[Path]:
     """What the folder holds, less what systems and people leave beside data. 2 comes before 10."""
     kept = (path for path in folder.iterdir() if not _NOT_DATA.match(path.name))
-    return sorted(kept, key=lambda path: _natural(path.name))
+    return sorted(kept, key=lambda path: natural(path.name))
 
 
 def read_folder(at: Location, aside: Collection[Path | None]) -> Source:
@@ -31,19 +35,32 @@ def read_folder(at: Location, aside: Collection[Path | None]) -> Source:
     folders = [path for path in contents(at.path) if path.is_dir()]
     found = {f.name: files for f in folders if (files := _files_by_id(f, skipped))}
     found = found or {ONLY_VIEW: _files_by_id(at.path, skipped)}
-    ids = sorted({subject for files in found.values() for subject in files}, key=_natural)
+    ids = sorted({subject for files in found.values() for subject in files}, key=natural)
     if not ids:
         raise InputError(
             f"{at.path} holds no graphs. Wanted a folder a view with a matrix file a subject, "
-            "a TU folder or OGB's raw folder."
+            "XCP-D's output, a TU folder or OGB's raw folder."
         )
-    rows = {subject: row for row, subject in enumerate(ids)}
-    views = {
-        view: {rows[i]: read_matrix(files[i], at.dialect) for i in track(files, f"Reading {view}")}
-        for view, files in found.items()
-    }
     table = graph_table(at.path, {at.id_column or "id": np.array(ids)})
-    return stack(views, table, [path for files in found.values() for path in files.values()], at)
+    paths = [path for files in found.values() for path in files.values()]
+    return read_views(found, lambda path: read_matrix(path, at.dialect), table, paths, at)
+
+
+def read_views(
+    found: Mapping[str, Mapping[str, T]],
+    read: Callable[[T], Matrix],
+    table: Table,
+    paths: Sequence[Path],
+    at: Location,
+) -> Source:
+    """Read what was `found`, by view and ID. The first matrix shows if all would be too many."""
+    rows = {subject: row for row, subject in enumerate(table.text(table.names[0]).to_pylist())}
+    views: dict[str, dict[int, Matrix]] = {view: {} for view in found}
+    for view, files in found.items():
+        for subject in track(files, f"Reading {view}"):
+            matrix = views[view][rows[subject]] = read(files[subject])
+            check_matrices(at.path, len(rows), len(found), len(matrix.values))
+    return stack(views, table, paths, at)
 
 
 def read_matrix(path: Path, dialect: Dialect) -> Matrix:
@@ -72,5 +89,6 @@ def _files_by_id(folder: Path, skipped: Collection[Path]) -> dict[str, Path]:
     return bare if len(bare) == len(files) and files.keys().isdisjoint(bare) else files
 
 
-def _natural(name: str) -> tuple[str, str]:
+def natural(name: str) -> tuple[str, str]:
+    """A key that sorts 2 before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name

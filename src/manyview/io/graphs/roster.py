@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.answers import earlier_answers
+from manyview.io.graphs.bids import find_participants
 from manyview.io.graphs.folder import contents
 from manyview.io.graphs.source import NUMBER, Location, Source
 from manyview.io.joins import find_ids, spread
@@ -22,13 +23,17 @@ class Roster:
     """The user's rows as they were, then a row for each graph that they leave out."""
 
     table: Table
-    id_column: str
+    id_column: str | None
     rows: Array  # each graph's row
     notes: list[str]
 
 
 def find_table(source: Source, at: Location, target: str | None) -> Table:
     """The one table beside the view folders that lists the graphs' IDs."""
+    if source.person_column and (participants := find_participants(at.path)):
+        table = read_table(participants, at.dialect)
+        if not target or target in table.names:
+            return table
     taken = {path.resolve() for path in [*source.files, at.nodes] if path}
     paths = [path for path in (contents(at.path) if at.path.is_dir() else []) if path.is_file()]
     tables, faults = [], []
@@ -39,8 +44,9 @@ def find_table(source: Source, at: Location, target: str | None) -> Table:
             except InputError as fault:
                 faults.append(f" {fault}")
     tables = [table for table in tables if not is_sheet(table)]
+    ids = source.table.text(source.person_column or source.id_column)
     for suits in (
-        lambda table: _id_columns(source, table),
+        lambda table: _id_columns(ids, table),
         lambda table: target in table.names,
         lambda table: at.id_column in table.names,
         lambda table: not earlier_answers(table.names),
@@ -57,21 +63,17 @@ def find_table(source: Source, at: Location, target: str | None) -> Table:
 def join(source: Source, table: Table, id_column: str | None) -> Roster:
     """Match by ID. Only graphs or labels that have no IDs are matched by position."""
     own, notes = source.table, list(table.notes)
-    numbered = source.id_column == NUMBER
+    numbered = source.id_column == NUMBER and pa.types.is_integer(own.column(NUMBER).type)
     if numbered and NUMBER in table.names:
         id_column = id_column or NUMBER
     if table.is_array or (numbered and not id_column):
         return _by_position(source, table)
-    if not id_column:
-        candidates = _id_columns(source, table)
-        if len(candidates) > 1:
-            raise InputError(
-                f"Name the ID column of {table.path} with --id: {listing(candidates)}."
-            )
-        id_column = candidates[0] if candidates else None
     ids = own.text(source.id_column)
+    id_column = id_column or find_id_column(ids, table)
     find_ids(ids, own, source.id_column)  # refuses repeats
-    rows = find_ids(ids, table, id_column) if id_column else np.full(len(own), -1)
+    rows = np.full(len(own), -1)
+    if id_column:
+        rows = find_ids(_spelled_as(ids, table.text(id_column)), table, id_column)
     if not id_column or (rows < 0).all():
         raise InputError(
             f"No ID of the graphs in {own.path} ({listing(ids.to_pylist(), 3)}) is in "
@@ -80,7 +82,8 @@ def join(source: Source, table: Table, id_column: str | None) -> Roster:
         )
     idle = np.setdiff1d(np.arange(len(table)), rows)
     if len(idle):
-        unmatched = listing(table.text(id_column).take(idle).fill_null("").to_pylist())
+        known = pc.coalesce(table.text(id_column), table.text(table.names[0]), "")
+        unmatched = listing(known.take(idle).to_pylist())
         notes.append(f"In {table.path.name}, but without a graph ({len(idle):,}): {unmatched}.")
     if extra := int((rows < 0).sum()):
         added = ids.filter(pa.array(rows < 0))
@@ -95,11 +98,29 @@ def join(source: Source, table: Table, id_column: str | None) -> Roster:
     return Roster(table, id_column, rows, notes)
 
 
-def _id_columns(source: Source, table: Table) -> list[str]:
+def find_id_column(ids: Column, table: Table) -> str | None:
+    """The one column that holds these IDs, if any does."""
+    candidates = _id_columns(ids, table)
+    if len(candidates) > 1:
+        raise InputError(f"Name the ID column of {table.path} with --id: {listing(candidates)}.")
+    return candidates[0] if candidates else None
+
+
+def _spelled_as(ids: Column, column: Column) -> Column:
+    """The IDs, with or without BIDS's `sub-`, whichever `column` has."""
+    bare = pc.replace_substring_regex(ids, "^sub-", "")
+    other = pc.if_else(pc.equal(bare, ids), pc.binary_join_element_wise("sub-", ids, ""), bare)
+    keep = pc.or_(pc.is_in(ids, column), pc.is_in(other, ids))
+    return pc.if_else(keep, ids, other)
+
+
+def _id_columns(ids: Column, table: Table) -> list[str]:
     """The columns that hold many of the graphs' IDs. A row number is the last resort."""
-    ids = source.table.text(source.id_column)
     columns = {name: table.text(name) for name in table.names}
-    hits = {n: pc.sum(pc.is_in(ids, c, skip_nulls=True)).as_py() for n, c in columns.items()}
+    hits = {
+        name: pc.sum(pc.is_in(_spelled_as(ids, cells), cells, skip_nulls=True)).as_py()
+        for name, cells in columns.items()
+    }
     likely = [name for name in hits if 2 * hits[name] > max(hits.values())]
     likely = [name for name in likely if not UNNAMED_INDEX.fullmatch(name)] or likely
     likely = [

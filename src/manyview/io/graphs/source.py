@@ -1,7 +1,7 @@
 """What every reader of graphs gives."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 import manyview
 from manyview.arrays import Array
 from manyview.errors import InputError
+from manyview.io.graphs.limits import MOST_NODES, check_size
 from manyview.io.table import Column, Dialect, Table
 
 if TYPE_CHECKING:
@@ -29,17 +30,40 @@ class Location:
     nodes: Path | None = None
     subject_axis: str | None = None
     dialect: Dialect = field(default_factory=Dialect)
+    atlas: str | None = None
+    smiles: str | None = None
+    shared_nodes: bool | None = None
+    directed: bool | None = None
+    known_nodes: Sequence[str] = ()  # shared nodes that an edge list need not mention
+
+    def as_fitted(self, metadata: Mapping[str, Any]) -> "Location":
+        """This location, to be read as the graphs were that a model was fitted on."""
+        recalled = {"id_column": metadata.get("id"), **metadata.get("reading", {})}
+        unset = {name: v for name, v in recalled.items() if getattr(self, name) in (None, ())}
+        return replace(self, **unset)
 
 
 @dataclass(frozen=True)
 class Source:
-    """Graphs as read. `table` has a row a graph: its ID first, then any values stored with it."""
+    """Graphs as read. `table` has a row a graph: its ID first, then any values stored with it.
+
+    Molecules keep the user's own table instead. `rows` are then those that hold a molecule, and
+    the graph of any other row has no nodes.
+    """
 
     arrays: dict[str, Any]  # the arguments of `GraphSet.from_dense` or `GraphSet.from_edges`
     table: Table
     files: Sequence[Path]
     notes: Sequence[str] = ()
     masked: Mapping[str, int] = field(default_factory=dict)  # by region, the graphs that lack it
+    settled: Mapping[str, Any] = field(default_factory=dict)  # fields of `Location`, as decided
+    person_column: str | None = None  # in BIDS, whose scan each graph is
+    rows: Array | None = None
+
+    def __post_init__(self) -> None:
+        offsets = self.arrays.get("node_ptr")
+        if offsets is not None and offsets.dtype.kind in "iu":
+            check_size(self.table.path, "nodes", int(offsets.max(initial=0)), MOST_NODES)
 
     @property
     def id_column(self) -> str:

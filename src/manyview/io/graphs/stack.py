@@ -8,6 +8,7 @@ import numpy as np
 
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
+from manyview.io.graphs.limits import check_matrices
 from manyview.io.graphs.matrix import Matrix, only_counts
 from manyview.io.graphs.nodes import name_nodes
 from manyview.io.graphs.source import Location, Source
@@ -21,6 +22,7 @@ def stack(
 ) -> Source:
     """Align the matrices that each view has, by row of `table`. What a graph lacks is NaN."""
     size, names = _shared_nodes([m for matrices in views.values() for m in matrices.values()])
+    check_matrices(at.path, len(table), len(views), size)
     position = {name: i for i, name in enumerate(names or ())}
     A = np.full((len(table), len(views), size, size), np.nan, np.float32)
     absent = np.zeros(A.shape[:3], bool)

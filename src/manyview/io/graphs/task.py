@@ -1,23 +1,36 @@
 """Everything that classifying graphs needs, gathered from the user's files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from manyview.errors import InputError, listing
 from manyview.io.answers import earlier_answers
 from manyview.io.cohort import Cohort, make_cohort
+from manyview.io.graphs.bids import PARTICIPANTS, SCAN
 from manyview.io.graphs.read import read_graphs
 from manyview.io.graphs.roster import Roster, find_table, join
+from manyview.io.graphs.sessions import by_scan
 from manyview.io.graphs.source import Location, Source
 from manyview.io.label_files import Roles, join_labels
+from manyview.io.labels import read_groups
 from manyview.io.read import read_table
 from manyview.io.sheets import is_sheet
-from manyview.io.table import UNNAMED_INDEX
+from manyview.io.table import UNNAMED_INDEX, Table
+
+if TYPE_CHECKING:
+    from manyview.graphs import GraphSet
 
 _USUAL_TARGETS = ("label", "labels", "y")
+_ONLY_FOR = {
+    "atlas": "--atlas is for an XCP-D folder",
+    "smiles": "--smiles is for a table of molecules",
+    "shared_nodes": "--shared-nodes and --own-nodes are for an edge list",
+    "directed": "--directed and --undirected are for an edge list",
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,11 @@ class GraphTask:
     cohort: Cohort
     notes: list[str]
 
+    def graphs(self) -> "GraphSet":
+        """A graph for each instance of the cohort."""
+        graphs, rows = self.source.graphs(), self.source.rows
+        return graphs if rows is None else graphs[rows]
+
 
 def read_graph_task(request: GraphRequest) -> GraphTask:
     """Read, check and join the files of a request.
@@ -44,29 +62,58 @@ def read_graph_task(request: GraphRequest) -> GraphTask:
     """
     at = request.graphs
     source = read_graphs(at, list(request.labels))
+    for setting, use in _ONLY_FOR.items():
+        if getattr(at, setting) is not None and setting not in source.settled:
+            raise InputError(f"{use}, which {at.path} is not.")
     files = [read_table(path, at.dialect) for path in request.labels]
     given = next((file for file in files if not is_sheet(file)), None)
-    if given or len(source.table.names) == 1:
+    roster, offered = _roster(source, given, request)
+    table, id_column = roster.table, roster.id_column
+    target = request.target or _only_target(table, offered, request)
+    more = [file for file in files if file is not given or source.rows is not None]
+    if not any(target in file.content or file.is_array for file in more):
+        table.column(target)
+    in_bids = table.path.name == PARTICIPANTS and target in table.names
+    if in_bids and "n/a" in table.text(target).to_pylist():
+        request = replace(request, unlabelled=[*request.unlabelled, "n/a"])
+    joined = join_labels(table, more, target, id_column, request, minus_one_is_class=True)
+    cohort = make_cohort(joined, id_column, target, request, roster.rows)
+    by = f", by {id_column!r}" if id_column else ""
+    notes = [f"Labels: {target!r} in {(given or table).path.name}{by}.", *roster.notes]
+    if SCAN in source.table.names and source.person_column and not request.group:
+        cohort = replace(cohort, groups=read_groups(source.table, source.person_column))
+        notes.append("The sessions of one person stay in one fold.")
+    return GraphTask(source, cohort, [*notes, *source.notes, *joined.notes])
+
+
+def _roster(source: Source, given: Table | None, request: GraphRequest) -> tuple[Roster, list[str]]:
+    """The table to answer in, and those of its columns that may hold the labels."""
+    at, own = request.graphs, source.table
+    taken = [at.id_column, source.settled.get("smiles")]
+    if source.rows is not None:
+        own.column(at.id_column or own.names[0])
+        roster, table = Roster(own, at.id_column, source.rows, []), given or own
+    elif given or source.person_column or len(own.names) == 1:
         table = given or find_table(source, at, request.target)
-        roster, offered = join(source, table, at.id_column), table.names
-        if table.is_array:
-            offered = ["label"]
+        if SCAN in own.names and source.person_column and not table.is_array:
+            scans, taken = by_scan(source, table, at.id_column)
+            roster = join(source, scans, SCAN)
+        else:
+            roster = join(source, table, at.id_column)
     else:
-        roster = Roster(source.table, source.id_column, np.arange(len(source.table)), [])
-        offered = source.table.names
-        source.table.column(at.id_column or source.id_column)
-    table = roster.table
-    taken = {roster.id_column, *request.others, *earlier_answers(offered)}
+        own.column(at.id_column or source.id_column)
+        roster, table = Roster(own, source.id_column, np.arange(len(own)), []), own
+    names = ["label"] if table.is_array else table.names
+    return roster, [name for name in names if name not in (*taken, roster.id_column)]
+
+
+def _only_target(table: Table, offered: list[str], roles: Roles) -> str:
+    taken = {*roles.others, *earlier_answers(offered)}
     free = [name for name in offered if name not in taken and not UNNAMED_INDEX.fullmatch(name)]
     usual = [name for name in free if name.rpartition(".")[2].lower() in _USUAL_TARGETS] or free
-    if not request.target and len(usual) != 1:
+    if len(usual) != 1:
         raise InputError(
-            f"Name the column of labels in {table.path} with --target: {listing(free or offered)}."
+            f"Name the column of labels in {table.path} with --target: "
+            f"{listing(free or table.names)}."
         )
-    target = request.target or usual[0]
-    table.column(target)
-    more = [file for file in files if file is not given]
-    joined = join_labels(table, more, target, roster.id_column, request, minus_one_is_class=True)
-    cohort = make_cohort(joined, roster.id_column, target, request, roster.rows)
-    notes = [f"Labels: {target!r} in {table.path.name}, by {roster.id_column!r}.", *roster.notes]
-    return GraphTask(source, cohort, [*notes, *source.notes, *joined.notes])
+    return usual[0]
