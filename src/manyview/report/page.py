@@ -56,6 +56,7 @@ def render(result: Result) -> Report:
         map=_map(result, palette),
         classes=tables.classes(result),
         views=tables.views(result),
+        clashes=np.count_nonzero(np.diff(result.labels[result.audit.near_copies])),
         suspects=result.held_out and tables.suspects(result, result.held_out),
         least_sure=tables.unlabelled(result, tables.least_sure(result)),
         suggestions=tables.unlabelled(result, result.suggestions),

@@ -9,7 +9,7 @@ from io import BytesIO
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -20,8 +20,8 @@ from manyview.report import scores
 
 MOST_NAMED = 12  # classes; more go by their numbers
 _BLUE, _GREY, _INK = "#1f63a8", "#98a2ad", "#46515e"
-# Paul Tol's colours, the first of which stay apart for colour-blind readers.
-_COLOURS = "4477aa ee7733 228833 aa3377 66ccee ccbb44 ee6677 332288 44aa99 882255 999999 663300"
+_COLOURS = "4477aa ee7733 228833 aa3377 66ccee ccbb44 ee6677 332288 44aa99 8c5a2b 999999 222222"
+_DOUBT = LinearSegmentedColormap.from_list("doubt", ["#c9d6e2", "#f2b134", "#d1392b", "#4a0d3a"])
 
 
 def colours(count: int) -> list[str]:
@@ -32,35 +32,35 @@ def colours(count: int) -> list[str]:
 
 def class_map(points: Array, classes: Array, labelled: Array, palette: list[str]) -> str:
     axes, colour = _map(), np.array(palette)[classes]
-    size = _size(points)
-    axes.scatter(*points.T, size, colour, alpha=0.7, linewidths=0)
+    (x, y), size = points.T, _size(points)
+    axes.scatter(x, y, size, colour, alpha=0.7, linewidths=0)
     if not labelled.all():
-        axes.scatter(*points[labelled].T, size, colour[labelled], edgecolors="k", linewidths=0.5)
+        axes.scatter(x[labelled], y[labelled], size, colour[labelled], ec="k", linewidths=0.5)
     halo = [withStroke(linewidth=2, foreground="white")]
     for code in np.unique(classes) if len(palette) > MOST_NAMED else ():
         own = points[classes == code]
         x, y = own[np.abs(own - np.median(own, 0)).sum(1).argmin()]
-        axes.text(x, y, str(code + 1), size=7, color="k", va="bottom", path_effects=halo)
+        axes.text(x, y, str(code), size=7, color="k", va="bottom", path_effects=halo)
     return _address(axes)
 
 
 def uncertainty_map(points: Array, uncertainty: Array) -> str:
     axes, order = _map(), np.argsort(uncertainty)
-    shade = colormaps["viridis_r"](uncertainty[order])
-    axes.scatter(*points[order].T, _size(points), shade, linewidths=0)
+    x, y = points[order].T
+    axes.scatter(x, y, _size(points), _DOUBT(uncertainty[order]), linewidths=0)
     return _address(axes)
 
 
 def uncertainty_scale() -> list[str]:
-    return [to_hex(colormaps["viridis_r"](share)) for share in np.linspace(0, 1, 9)]
+    return [to_hex(_DOUBT(share)) for share in np.linspace(0, 1, 9)]
 
 
 def confusion(counts: Array) -> str:
-    axes, end = _axes("Answer (class number)", "Label (class number)"), len(counts) + 0.5
+    axes, end = _axes("Answer (class number)", "Label (class number)"), len(counts) - 0.5
     shares = np.sqrt(counts / np.maximum(counts.sum(1, keepdims=True), 1))
     shade = colormaps["Blues"](shares)
     shade[counts == 0] = 1
-    axes.imshow(shade, extent=(0.5, end, end, 0.5), origin="upper", interpolation="nearest")
+    axes.imshow(shade, extent=(-0.5, end, end, -0.5), origin="upper", interpolation="nearest")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))
     return _address(axes)
