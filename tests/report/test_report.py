@@ -72,7 +72,7 @@ def test_a_loaded_model_gives_the_same_page_and_no_global_changes(model, report,
 
 
 def test_a_notebook_gets_the_page_in_a_frame(report):
-    frame = re.fullmatch(r'<iframe sandbox .*srcdoc="([^"<]*)".*></iframe>', report._repr_html_())
+    frame = re.fullmatch(r'<iframe sandbox.*srcdoc="([^"<]*)".*></iframe>', report._repr_html_())
     assert html.unescape(frame[1]) == report.html
     assert repr(report) == "Report()"
 
@@ -170,7 +170,7 @@ def test_fitting_imports_neither_matplotlib_nor_jinja():
     assert not {"matplotlib", "jinja2"} & set(loaded)
 
 
-PROBE = """<iframe src="report.html" width="1000" height="800"></iframe><pre id="found"></pre>
+PROBE = """<meta charset="utf-8"><pre id="found"></pre>
 <script>onload = () => {
   const page = frames[0].document, root = page.documentElement;
   found.textContent = [
@@ -184,11 +184,13 @@ PROBE = """<iframe src="report.html" width="1000" height="800"></iframe><pre id=
 }</script>"""
 
 
-def test_chromium_shows_it_whole_and_fetches_nothing(report, tmp_path):
+@pytest.mark.parametrize("notebook", [False, True])
+def test_chromium_shows_it_whole_and_fetches_nothing(report, notebook, tmp_path):
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("There is no chromium on PATH.")
     report.save(tmp_path / "report.html")
-    (probe := tmp_path / "probe.html").write_text(PROBE)
+    frame = report._repr_html_() if notebook else '<iframe src="report.html" width=1000></iframe>'
+    (probe := tmp_path / "probe.html").write_text(PROBE + frame, "utf-8")
     flags = (
         "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
         " --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
@@ -196,5 +198,5 @@ def test_chromium_shows_it_whole_and_fetches_nothing(report, tmp_path):
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags += " --no-sandbox"
     command = [chromium, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", probe.as_uri()]
-    shown = subprocess.check_output(command, text=True, timeout=120)
+    shown = subprocess.check_output(command, encoding="utf-8", timeout=120)
     assert re.search('id="found">(.*?)<', shown)[1] == "true 0 4 0 true 97.8%"

@@ -29,7 +29,7 @@ class Report:
     def _repr_html_(self) -> str:
         """A frame, so that the page and the notebook keep their styles to themselves."""
         return (
-            f'<iframe sandbox title="manyview report" srcdoc="{escape(self.html)}"'
+            f'<iframe sandbox="allow-same-origin" title="Report" srcdoc="{escape(self.html)}"'
             ' style="width: 100%; height: 800px; border: 0"></iframe>'
         )
 
