@@ -34,7 +34,8 @@ def test_an_edge_list_and_its_importances(run):
             )
     Path("e.csv").write_text("".join(lines))
     line = "classify e.csv --out out.csv --quick"
-    run(f"{line} --model m --importance i.csv")
+    run(f"{line} --model m --importance i.csv --report r.html")
+    assert "label in e.csv" in Path("r.html").read_text("utf-8")
     ranked = pd.read_csv("i.csv").groupby("kind")
     assert ranked.size().to_dict() == {"view": 1, "node": 4, "edge": 6}
     assert ranked["importance"].sum().tolist() == pytest.approx([1, 1, 1])

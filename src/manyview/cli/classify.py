@@ -90,13 +90,14 @@ def classify(
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
     decimal: options.Decimal = None,
+    worksheet: options.Worksheet = None,
 ) -> None:
     """Classify graphs, and cross-validate on the labelled ones."""
     from manyview.io.graphs.source import Location
     from manyview.io.graphs.task import GraphRequest
     from manyview.io.table import Dialect
 
-    dialect = Dialect(encoding, delimiter, decimal)
+    dialect = Dialect(encoding, delimiter, decimal, worksheet)
     at = Location(
         graphs, id_column, nodes, subject_axis, dialect, atlas, smiles, shared_nodes, directed
     )
@@ -141,7 +142,7 @@ def run(request: "GraphRequest", outputs: Outputs, **settings: Any) -> tuple["Ta
     model = manyview.GraphClassifier(unlabelled=None, estimate=True, **settings)
     inputs = [*named, task.cohort.table.path, *task.source.files]
     fitting = Fitting(model, task.cohort, inputs, outputs)
-    fitting.fit(task.graphs())
+    fitting.fit(task.source.readable_graphs())
     model.metadata_ |= {"id": task.cohort.id_column, "reading": dict(task.source.settled)}
     found = graphs_summary(task.source, model.opinions_) | {"importance": importance(model)}
     weights = weight_columns(model.opinions_)

@@ -73,3 +73,16 @@ def test_labels_are_joined_by_id_not_position(file):
 def test_faults_are_named(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_names_that_look_alike_are_pointed_out(read):
+    notes = read(HEAD + "g,Market,b,1\ng,market,b,1\n").notes
+    assert "Kept apart, though they may be one name misspelled: 'Market', 'market'." in notes
+
+
+def test_a_graph_has_one_label_however_spelled(file):
+    text = "graph,source,target,label\ng,a,b,Ill\ng,a,c,ill\nh,a,b,well\n"
+    task = read_graph_task(GraphRequest(Location(file(text))))
+    assert task.cohort.labels.tolist() == ["Ill", "well"]
+    with pytest.raises(InputError, match="vary within a graph: 'label'"):
+        read_graph_task(GraphRequest(Location(file(text + "h,a,c,ill\n"))))

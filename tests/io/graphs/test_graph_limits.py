@@ -23,7 +23,7 @@ def test_an_archive_is_refused_by_its_header(tmp_path):
     header = {"descr": "<f4", "fortran_order": False, "shape": HUGE}
     with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive, archive.open("A.npy", "w") as member:
         np.lib.format.write_array_header_1_0(member, header)
-    assert "100,000,000,000 numbers" in refused(tmp_path / "a.npz")
+    assert "400,000,000,000 bytes" in refused(tmp_path / "a.npz")
 
 
 def test_matlab_files_are_refused_by_their_headers(tmp_path):
@@ -33,7 +33,7 @@ def test_matlab_files_are_refused_by_their_headers(tmp_path):
         file.create_dataset("A", HUGE, "f4", chunks=(1, 10, 10))
     with (tmp_path / "7.mat").open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
-    assert "100,000,000,000 numbers" in refused(tmp_path / "7.mat")
+    assert "400,000,000,000 bytes" in refused(tmp_path / "7.mat")
 
 
 def test_a_folder_is_refused_after_its_first_matrix(file, tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ def test_unreadable_rows_are_listed_and_kept(file, capfd):
     task = read_graph_task(GraphRequest(Location(path)))
     assert (len(task.cohort.table), task.cohort.rows.tolist()) == (5, [0, 4])
     assert task.cohort.labels.tolist() == ["no", "yes"]
-    assert task.graphs().node_ptr.tolist() == [0, 3, 6]
+    assert task.source.readable_graphs().node_ptr.tolist() == [0, 3, 6]
     assert "Data rows without a readable SMILES (3): '2: C1CC', '3:', '4: CC O'." in task.notes
     assert capfd.readouterr().err == ""
 
@@ -43,6 +43,6 @@ def test_faults_are_named(file, text, message):
 
 
 def test_the_missing_extra_is_named(file, monkeypatch):
-    monkeypatch.setitem(sys.modules, "rdkit", None)
+    monkeypatch.setitem(sys.modules, "rdkit.Chem", None)
     with pytest.raises(InputError, match=r"pip install 'manyview\[chemistry\]'"):
         read_graphs(file("smiles\nC\n"))

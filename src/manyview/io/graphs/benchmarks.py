@@ -8,10 +8,10 @@ import pandas as pd
 
 from manyview.arrays import Array
 from manyview.errors import InputError
-from manyview.io.graphs.limits import MOST_GRAPHS, check_size
+from manyview.io.graphs.limits import MOST_GRAPHS, check_count
 from manyview.io.graphs.source import NUMBER, ONLY_VIEW, Source, graph_table
 from manyview.io.graphs.variables import code_columns
-from manyview.io.read import reading
+from manyview.io.guards import reading
 
 
 def read_tu(indicator: Path) -> Source:
@@ -20,7 +20,7 @@ def read_tu(indicator: Path) -> Source:
     labels = parts.labels("graph_labels")
     owner = parts.whole_numbers("graph_indicator", 1)[:, 0]
     count = int(owner.max(initial=0)) if labels is None else len(labels)
-    check_size(indicator, "graphs", count, MOST_GRAPHS)
+    check_count(indicator, "graphs", count, MOST_GRAPHS)
     parts.check_range("graph_indicator", owner[:, None], 1, count)
     edges = parts.whole_numbers("A", 2)
     parts.check_range("A", edges, 1, len(owner))

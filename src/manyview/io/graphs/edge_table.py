@@ -1,6 +1,7 @@
 """The columns of a long edge list: graph, view, source, target, weight."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.graphs.matrix import tidy_name
 from manyview.io.graphs.source import ONLY_VIEW
+from manyview.io.labels import spelling_key
 from manyview.io.numbers import require_numbers
 from manyview.io.table import Table
 
@@ -68,16 +70,19 @@ def read_edge_table(table: Table, id_column: str | None) -> EdgeTable:
     kept, unused = {columns["graph"]: pa.array(ids)}, []
     for name in table.names:
         if name not in columns.values():
-            cells = table.text(name).to_pandas().groupby(graph)
-            if cells.nunique().max() > 1:
+            cells = table.text(name).to_pandas()
+            spelled = cells.groupby(graph).unique().explode().dropna().map(spelling_key)
+            if (spelled.groupby(level=0).nunique() > 1).any():
                 unused.append(name)
             else:
-                kept[name] = pa.array(cells.first(), pa.string(), from_pandas=True)
+                kept[name] = pa.array(cells.groupby(graph).first(), pa.string(), from_pandas=True)
     parts = ", ".join(f"{part} {name!r}" for part, name in columns.items())
     notes = [*table.notes, f"Edges: {parts}."]
-    if unused:
-        notes.append(f"Not used, as they vary within a graph: {listing(unused)}.")
-    graphs = replace(table, header=tuple(kept), cells=pa.table(kept), notes=())
+    if alike := [name for names in (ids, views, nodes) for name in _lookalikes(names)]:
+        notes.append(f"Kept apart, though they may be one name misspelled: {listing(alike)}.")
+    varying = [f"Not used, as they vary within a graph: {listing(unused)}."] if unused else []
+    notes += varying
+    graphs = replace(table, header=tuple(kept), cells=pa.table(kept), notes=tuple(varying))
     return EdgeTable(graphs, views, nodes, graph, view, ends.reshape(2, -1), weight, notes)
 
 
@@ -86,6 +91,12 @@ def _codes(cells: pd.Series) -> tuple[Array, list[str]]:
     codes, spellings = pd.factorize(cells)
     same, names = pd.factorize(np.array([tidy_name(name) for name in spellings], object))
     return np.r_[same, -1][codes], list(names)
+
+
+def _lookalikes(names: list[str]) -> list[str]:
+    """Those that differ from another only in case, width or a last period."""
+    keys = pd.Index([unicodedata.normalize("NFKC", n).casefold().rstrip(".") for n in names])
+    return [names[i] for i in np.flatnonzero(keys.duplicated(keep=False))]
 
 
 def _filled(table: Table, name: str) -> tuple[Array, list[str]]:

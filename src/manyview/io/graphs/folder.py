@@ -13,7 +13,7 @@ from manyview.io.graphs.limits import check_matrices
 from manyview.io.graphs.matrix import Matrix, read_text_matrix
 from manyview.io.graphs.source import ONLY_VIEW, Location, Source, graph_table
 from manyview.io.graphs.stack import stack
-from manyview.io.read import reading
+from manyview.io.guards import reading
 from manyview.io.table import Dialect, Table
 from manyview.progress import track
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from manyview.errors import InputError, listing
+from manyview.errors import listing
 from manyview.io.graphs.source import ONLY_VIEW, Source
+from manyview.io.guards import optional
 from manyview.io.table import Table
 from manyview.progress import track
 
@@ -55,12 +56,7 @@ def read_molecules(table: Table, column: str) -> Source:
 
 
 def _parsed(table: Table, column: str) -> Iterator[Any]:
-    try:
-        from rdkit import Chem, rdBase
-    except ImportError as error:
-        raise InputError(
-            f"To read the SMILES in {table.path}, run: pip install 'manyview[chemistry]'"
-        ) from error
+    Chem, rdBase = (optional(f"rdkit.{m}", "chemistry", table.path) for m in ("Chem", "rdBase"))
     strict = Chem.SmilesParserParams()
     strict.parseName = False  # or `CC O` would be ethane, called O
     with rdBase.BlockLogs():

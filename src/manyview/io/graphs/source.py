@@ -11,7 +11,7 @@ import pyarrow as pa
 import manyview
 from manyview.arrays import Array
 from manyview.errors import InputError
-from manyview.io.graphs.limits import MOST_NODES, check_size
+from manyview.io.graphs.limits import MOST_NODES, check_count
 from manyview.io.table import Column, Dialect, Table
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Source:
     def __post_init__(self) -> None:
         offsets = self.arrays.get("node_ptr")
         if offsets is not None and offsets.dtype.kind in "iu":
-            check_size(self.table.path, "nodes", int(offsets.max(initial=0)), MOST_NODES)
+            check_count(self.table.path, "nodes", int(offsets.max(initial=0)), MOST_NODES)
 
     @property
     def id_column(self) -> str:
@@ -75,6 +75,10 @@ class Source:
             return (kind.from_dense if "A" in self.arrays else kind.from_edges)(**self.arrays)
         except InputError as error:
             raise InputError(f"{self.table.path}: {error}") from error
+
+    def readable_graphs(self) -> "GraphSet":
+        """The graphs of `rows` alone."""
+        return self.graphs() if self.rows is None else self.graphs()[self.rows]
 
 
 def graph_table(path: Path, columns: Mapping[str, Array]) -> Table:

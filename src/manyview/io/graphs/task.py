@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,9 +19,6 @@ from manyview.io.labels import read_groups
 from manyview.io.read import read_table
 from manyview.io.sheets import is_sheet
 from manyview.io.table import UNNAMED_INDEX, Table
-
-if TYPE_CHECKING:
-    from manyview.graphs import GraphSet
 
 _USUAL_TARGETS = ("label", "labels", "y")
 _ONLY_FOR = {
@@ -48,11 +44,6 @@ class GraphTask:
     source: Source
     cohort: Cohort
     notes: list[str]
-
-    def graphs(self) -> "GraphSet":
-        """A graph for each instance of the cohort."""
-        graphs, rows = self.source.graphs(), self.source.rows
-        return graphs if rows is None else graphs[rows]
 
 
 def read_graph_task(request: GraphRequest) -> GraphTask:
@@ -93,6 +84,10 @@ def _roster(source: Source, given: Table | None, request: GraphRequest) -> tuple
     if source.rows is not None:
         own.column(at.id_column or own.names[0])
         roster, table = Roster(own, at.id_column, source.rows, []), given or own
+    elif own.notes and not given and (request.target or own.names[-1]) not in own.names[1:]:
+        raise InputError(
+            f"{at.path} needs a column with one label a graph, or --labels. {' '.join(own.notes)}"
+        )
     elif given or source.person_column or len(own.names) == 1:
         table = given or find_table(source, at, request.target)
         if SCAN in own.names and source.person_column and not table.is_array:
