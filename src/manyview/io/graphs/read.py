@@ -31,6 +31,11 @@ def read_graphs(at: Location | str | PathLike[str], aside: Collection[Path | Non
     return source
 
 
+def holds_graphs(table: Table) -> bool:
+    """Whether the headings are those of molecules or of an edge list."""
+    return bool(smiles_columns(table)) or {"source", "target"} <= edge_columns(table).keys()
+
+
 def _read(at: Location, aside: Collection[Path | None]) -> Source:
     if not at.path.exists():
         raise InputError(f"{at.path} does not exist.")
@@ -61,7 +66,7 @@ def _from_table(table: Table, at: Location) -> Source:
         raise InputError(f"Name the molecules in {at.path} with --smiles: {listing(smiles)}.")
     if smiles:
         return read_molecules(table, smiles[0])
-    if not {"source", "target"} <= edge_columns(table).keys():
+    if not holds_graphs(table):
         raise InputError(
             f"{at.path} has the columns {listing(table.names)}: wanted a folder of matrices, an "
             "edge list with the columns graph, source and target, or molecules in a column that "
