@@ -121,8 +121,10 @@ def arguments(description: str | None, names: Iterable[str]) -> argparse.Namespa
 def report(measure: Callable[..., dict[str, float]], args: argparse.Namespace) -> None:
     """Print the mean and standard deviation over the draws of `measure(folder, name, seed)`."""
     keys = [(name, seed) for name in args.names for seed in range(args.draws)]
-    found = Parallel(args.jobs)(delayed(measure)(args.folder, *key) for key in keys)
+    found = Parallel(args.jobs, return_as="generator", pre_dispatch="all")(
+        delayed(measure)(args.folder, *key) for key in keys
+    )
     for name in args.names:
-        runs = pd.DataFrame([run for key, run in zip(keys, found, strict=True) if key[0] == name])
+        runs = pd.DataFrame([next(found) for _ in range(args.draws)])
         cells = (f"{what} {runs[what].mean():.1f} ± {runs[what].std():.1f}" for what in runs)
-        print(f"{name}: {'; '.join(cells)}")
+        print(f"{name}: {'; '.join(cells)}", flush=True)

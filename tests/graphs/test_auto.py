@@ -1,4 +1,8 @@
 import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from manyview import GraphClassifier, GraphSet
 from manyview.graphs.subtrees import as_sets, subtree_counts
@@ -46,3 +50,13 @@ def test_subjects_alike_in_one_view_are_listed_and_kept_together():
     model = GraphClassifier(random_state=0, effort="quick").fit(A, y)
     assert (model.audit_.near_copies.tolist(), model.audit_.copy_views) == ([[12, 41]], ("view0",))
     assert model.estimate_.folds[12] == model.estimate_.folds[41]
+
+
+def test_the_baseline_is_the_logistic_regression_that_a_user_would_run():
+    """With far more edges than subjects and a rare class, where a loose fit goes astray."""
+    A, y = connectomes(64, nodes=40, classes=8, effect=0.05)
+    estimate = GraphClassifier(random_state=0, effort="quick").fit(A, y == 0).estimate_
+    edges = A[:, :, *np.triu_indices(40)].reshape(64, -1)
+    plain = make_pipeline(StandardScaler(), LogisticRegression())
+    theirs = cross_val_predict(plain, edges, y == 0, cv=PredefinedSplit(estimate.folds))
+    assert estimate.logistic.accuracy == (theirs == (y == 0)).mean()

@@ -4,6 +4,7 @@ import torch
 from sklearn.datasets import load_digits, make_moons
 
 from manyview import NodeClassifier
+from manyview.nodes import auto, encoding
 from manyview.nodes.neighbourhood import Neighbourhood
 from manyview.sources.protocol import Labels
 from manyview.sources.support import clumping
@@ -24,6 +25,20 @@ def test_digits_from_ten_labels_each(effort, least):
     assert accuracy > least
     assert model.score(X[1400:], y[1400:]) > least - 0.02
     assert model.estimate_.interval[0] < accuracy < model.estimate_.interval[1] + 0.01
+
+
+def test_rows_past_the_sample_are_attached_in_their_own_places(monkeypatch):
+    monkeypatch.setattr(auto, "MOST_UNLABELLED", 60)
+    monkeypatch.setattr(encoding, "_CHUNK", 50)
+    X, y = blobs()
+    model = fit(X, keep(y, 5))
+    assert (model.transduction_ == y).all()
+    assert model.estimate_.index.tolist() == np.flatnonzero(keep(y, 5) >= 0).tolist()
+    assert model.hypergraph_.shape == (180, 75)
+    assert all(
+        (y[why.labelled] == 2).all() and len(why.labelled) for why in model.explain([150, 179])
+    )
+    np.testing.assert_allclose(model.transform(X), model.embedding_, atol=1e-4)
 
 
 def test_two_moons_from_two_labels_each():

@@ -10,6 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from manyview.arrays import Array, Matrix
 from manyview.estimator.task import Outcome, Task
@@ -123,8 +125,9 @@ def _baseline(plain: Plain, task: Task, folds: Array) -> Array:
         if len(classes) > 1:
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 warnings.filterwarnings("ignore", "The number of unique classes")
-                model = LogisticRegression(tol=1e-3).fit(
-                    X[seen], truth[seen], task.class_weight[truth[seen]]
-                )
+                steps = [] if sp.issparse(X) else [StandardScaler()]
+                model = make_pipeline(*steps, LogisticRegression())
+                weight = task.class_weight[truth[seen]]
+                model.fit(X[seen], truth[seen], logisticregression__sample_weight=weight)
             proba[cells] = model.predict_proba(X[np.flatnonzero(folds == fold)])
     return proba

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,6 +11,7 @@ from manyview.estimator.task import Task
 from manyview.estimator.training import Schedule, seeded, train
 from manyview.evidence import Answers, Opinions
 from manyview.nn import RSEA, GraphBatch, RSEALayerOutput, RSEASettings, evidential_loss, opinion
+from manyview.sources.protocol import array
 
 
 @dataclass(eq=False)
@@ -88,7 +88,6 @@ def rsea_answers(
         belief, uncertainty = opinion(last.evidence)
         proba = belief + uncertainty[:, None] / belief.shape[1]
         by_view = opinion(first.view_evidence)[0].transpose(0, 1)
-        tensors = proba, last.embedding, uncertainty, by_view, first.weight.T
-        parts.append([tensor.cpu().numpy() for tensor in tensors])
-    joined = [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
-    return Answers(joined[0], joined[1], Opinions(joined[2], view_names, joined[3], joined[4]))
+        opinions = Opinions(array(uncertainty), view_names, array(by_view), array(first.weight.T))
+        parts.append(Answers(array(proba), array(last.embedding), opinions))
+    return Answers.joined(parts)

@@ -44,6 +44,11 @@ class Task:
         others = np.random.default_rng(0).permutation(np.flatnonzero(self.codes == UNLABELLED))
         return np.concatenate([self.labelled, others[:2000]])
 
+    def among(self, chosen: Array) -> "Task":
+        """The same task on these instances alone."""
+        parts = {name: getattr(self, name)[chosen] for name in ("codes", "groups", "validation")}
+        return replace(self, **parts)
+
     def hiding(self, instances: Array) -> "Task":
         """The same task without these instances' labels."""
         codes = self.codes.copy()

@@ -1,6 +1,6 @@
 """What a model says about each instance, and how firmly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,6 +55,23 @@ class Answers:
     proba: Array  # (n, classes)
     embedding: Array  # (n, width)
     opinions: Opinions
+
+    @classmethod
+    def joined(cls, parts: Sequence["Answers"], order: Array | None = None) -> "Answers":
+        """The answers for several sets of instances, one after another or taken in `order`."""
+
+        def join(arrays: Iterable[Array]) -> Array:
+            whole = np.concatenate(list(arrays))
+            return whole if order is None else whole[order]
+
+        held = [part.opinions for part in parts]
+        opinions = Opinions(
+            join(o.uncertainty for o in held),
+            held[0].view_names,
+            join(o.belief for o in held),
+            join(o.weight for o in held),
+        )
+        return cls(join(p.proba for p in parts), join(p.embedding for p in parts), opinions)
 
     def doubted(self, support: Array) -> "Answers":
         """Raise the uncertainty of instances that have little `support`, from 0 to 1."""

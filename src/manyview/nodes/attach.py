@@ -8,9 +8,10 @@ import torch
 from manyview.arrays import Array, Sparse
 from manyview.estimator.task import Task
 from manyview.evidence import Answers, Opinions
-from manyview.nodes.encoding import Rows
+from manyview.nodes.encoding import Rows, in_chunks
 from manyview.nodes.links import from_neighbours
 from manyview.nodes.space import Space, side_by_side
+from manyview.sources.protocol import tensor
 from manyview.sparse import nearest
 from manyview.store import record
 
@@ -21,8 +22,8 @@ def search(
     points: Array, k: int, device: torch.device, queries: Array | None = None
 ) -> tuple[Array, Array]:
     """Squared distances and indices of the nearest `points`, which have unit length."""
-    asked = None if queries is None else torch.tensor(queries, device=device)
-    similarity, index = nearest(torch.tensor(points, device=device), k, asked)
+    asked = None if queries is None else tensor(queries, device)
+    similarity, index = nearest(tensor(points, device), k, asked)
     return (2 - 2 * similarity).clamp_min(0).cpu().numpy(), index.cpu().numpy()
 
 
@@ -38,7 +39,11 @@ def attachment(points: Array, queries: Array, device: torch.device) -> tuple[Spa
     Weights fall to zero at the last neighbour, so a near-tie there cannot change an answer.
     """
     index = search(points, NEIGHBOURS + 1, device, queries)[1]
-    distance = np.square(points[index] - queries[:, None]).sum(2)
+    distance = np.empty(index.shape, np.float32)
+    for start in range(0, len(index), 512):  # by differences: inner products lose small distances
+        piece = slice(start, start + 512)
+        apart = points[index[piece]] - queries[piece, None]
+        distance[piece] = np.einsum("qkd,qkd->qk", apart, apart)
     beyond = distance - distance.min(1, keepdims=True)
     weight = (1 - beyond / (beyond.max(1, keepdims=True) + 1e-12)) ** 3 + 1e-6
     return from_neighbours(index, weight / weight.sum(1, keepdims=True), len(points)), distance.min(
@@ -69,6 +74,9 @@ class Attached:
         return cls(space, space.chart(coordinates), radius, fitted)
 
     def answer(self, data: Rows, device: torch.device) -> Answers:
+        return Answers.joined([self._answer(chunk, device) for chunk in in_chunks(data)])
+
+    def _answer(self, data: Rows, device: torch.device) -> Answers:
         coordinates = side_by_side(self.space.reductions, data)
         mean, old = (
             attachment(self.points, self.space.chart(coordinates), device)[0],

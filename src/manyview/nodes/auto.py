@@ -1,12 +1,16 @@
 """The default method for rows: learn a structure from the views, and let reliable sources lead."""
 
+from dataclasses import replace
+
 import numpy as np
 import scipy.sparse as sp
 
 from manyview.arrays import Array
+from manyview.estimator.labels import UNLABELLED
 from manyview.estimator.task import Outcome, Task
+from manyview.evidence import Answers
 from manyview.nodes.atlas import Atlas, Coordinates, local_metric
-from manyview.nodes.encoding import Rows
+from manyview.nodes.encoding import Rows, in_chunks, take
 from manyview.nodes.fitted import FittedPanel, cells
 from manyview.nodes.links import Links
 from manyview.nodes.neighbourhood import Neighbourhood, relearned_diffusion
@@ -21,11 +25,31 @@ from manyview.sources.support import clumping, support
 from manyview.sources.walk import Walk, diffusion, looked_up, neighbours_vote
 
 ROUNDS = 4  # of self-training
+MOST_UNLABELLED = 100_000
+_MOST_SCORES = 3_000_000  # unlabelled rows times classes
 _MOST_TO_RELEARN = 5000  # rows; that graph is searched anew for every copy in every round
 _FEWEST_FOR_RIDGE = 200  # labels; with fewer, kernel ridge only adds noise to the weights
 
 
 def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]:
+    """Past a limit, the panel learns from a sample of the unlabelled rows and attaches the rest."""
+    most = min(MOST_UNLABELLED, max(_MOST_SCORES // task.n_classes, 5000))
+    unlabelled = np.flatnonzero(task.codes == UNLABELLED)
+    rest = np.sort(np.random.default_rng(task.seed).permutation(unlabelled)[most:])
+    if links.names or not len(rest):
+        return _fit(rows, links, quick, task)[1]
+    sample = np.delete(np.arange(len(task.codes)), rest)
+    fitted, outcome = _fit(take(rows, sample), links, quick, task.among(sample))
+    answers, memberships = zip(
+        *(fitted.attach(chunk, task.device) for chunk in in_chunks(rows, rest)), strict=True
+    )
+    order = np.argsort(np.r_[sample, rest])
+    incidence = sp.vstack([outcome.extras["hypergraph_"], *memberships], "csr")[order]
+    joined = Answers.joined([outcome.answers, *answers], order)
+    return replace(outcome, answers=joined, extras={"hypergraph_": incidence})
+
+
+def _fit(rows: Rows, links: Links, quick: bool, task: Task) -> tuple[FittedPanel, Outcome[Rows]]:
     labels, walks = task.labels(), links.walks(task.device)
     atlas = Atlas.fit(rows, tuple(walks))
     coordinates, panel = atlas.coordinates(rows, walks), Panel(labels, atlas.presence(rows, walks))
@@ -61,7 +85,7 @@ def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]
     fitted = FittedPanel(atlas, verdict, points, reached, radius, near.spacing, tree_views)
     answers = answers.doubted(reached)
     incidence = sp.hstack([near.incidence, *links.incidences().values()], "csr")
-    return Outcome(
+    return fitted, Outcome(
         fitted, answers, 1 if quick else 1 + ROUNDS, held_out, typical, {"hypergraph_": incidence}
     )
 

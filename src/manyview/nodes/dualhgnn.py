@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from manyview.arrays import Array, Sparse
+from manyview.arrays import Sparse
 from manyview.estimator.task import Outcome, Task
 from manyview.estimator.training import Schedule, seeded, train
 from manyview.evidence import Answers, Opinions
@@ -19,6 +19,7 @@ from manyview.nodes.encoding import Rows
 from manyview.nodes.inputs import WHOLE
 from manyview.nodes.links import Links, covering
 from manyview.nodes.space import Space
+from manyview.sources.protocol import array
 from manyview.sparse import Pattern
 
 _INPUT_LENGTH = 20  # at unit length the ELUs would work in their linear range alone
@@ -42,7 +43,7 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     def epoch(number: int, step: Callable[[Tensor], None]) -> float:
         nonlocal scaffold
         if settings.similarities and number and number % settings.refresh_every == 0:
-            learned = neighbourhoods(_array(outputs["last"].embedding), settings.n_neighbors, task)
+            learned = neighbourhoods(array(outputs["last"].embedding), settings.n_neighbors, task)
             scaffold = Scaffold(Pattern.from_scipy(near + learned, device)[0], original)
         output = outputs["last"] = model(x, scaffold)
         step(model.loss(output, taught, codes[taught], weight))
@@ -60,11 +61,11 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
         n_iter = train(model, epoch, schedule, lambda: outputs.update(best=outputs["last"]))
 
     best = outputs["best"]
-    proba = _array(best.logits.softmax(1))
+    proba = array(best.logits.softmax(1))
     belief = belief_from(proba)[:, None]
     opinions = Opinions(1 - belief.sum((1, 2)), (WHOLE,), belief, np.ones_like(proba[:, :1]))
-    answers = Answers(proba, _array(best.hidden), opinions)
-    incidence = sp.csr_array(best.hypergraph.pattern.to_scipy(best.hypergraph.weight).T)
+    answers = Answers(proba, array(best.hidden), opinions)
+    incidence = sp.csrarray(best.hypergraph.pattern.to_scipy(best.hypergraph.weight).T)
     return Outcome(
         Attached.of(space, coordinates, answers), answers, n_iter, extras={"hypergraph_": incidence}
     )
@@ -77,7 +78,3 @@ def _original(links: Links, near: Sparse) -> Sparse:
         return near
     joined = sp.vstack(given, "csr")
     return covering(joined.T).T
-
-
-def _array(tensor: Tensor) -> Array:
-    return tensor.detach().cpu().numpy()

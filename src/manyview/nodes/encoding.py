@@ -1,7 +1,7 @@
 """Views as matrices of finite numbers: categories spread out, missing cells filled."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,12 @@ import scipy.sparse as sp
 from manyview.arrays import Array, Matrix
 from manyview.errors import InputError, listing
 from manyview.nodes.inputs import Layout, as_table
+from manyview.progress import track
 from manyview.store import record
 
 MOST_LEVELS = 200  # of a category; rarer ones count as none of these
 _SAMPLE = 20_000  # rows from which column statistics are taken
+_CHUNK = 50_000
 _FAR = 1e12  # in a view's own unit; keeps squares within single precision
 
 
@@ -33,6 +35,21 @@ Rows = dict[str, Block]
 
 def count_rows(rows: Rows) -> int:
     return len(next(iter(rows.values())).present)
+
+
+def take(rows: Rows, chosen: Array | slice) -> Rows:
+    return {
+        view: replace(b, values=b.values[chosen], present=b.present[chosen])
+        for view, b in rows.items()
+    }
+
+
+def in_chunks(rows: Rows, chosen: Array | None = None) -> Iterator[Rows]:
+    """All rows, or the `chosen`, in pieces small enough that answering takes little memory."""
+    starts = range(0, count_rows(rows) if chosen is None else len(chosen), _CHUNK)
+    for start in track(starts, "Predicting"):
+        piece = slice(start, start + _CHUNK)
+        yield take(rows, piece if chosen is None else chosen[piece])
 
 
 def sample_of(count: int, most: int = _SAMPLE) -> Array | slice:
@@ -62,7 +79,7 @@ class ViewEncoder:
                     counts = _as_text(column).value_counts().sort_index()
                     common = counts[counts > 1].sort_values(ascending=False, kind="stable")
                     levels[int(at)] = sorted(common.index[:MOST_LEVELS])
-        sample = _numbers(table, levels)[sample_of(table.shape[0])]
+        sample = _numbers(getattr(table, "iloc", table)[sample_of(table.shape[0])], levels)
         known = np.isfinite(sample)
         centre = np.sum(sample, 0, np.float64, where=known) / np.maximum(known.sum(0), 1)
         high = np.max(sample, 0, where=known, initial=-np.inf)

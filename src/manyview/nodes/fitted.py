@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from manyview.arrays import Array
+from manyview.arrays import Array, Sparse
 from manyview.evidence import Answers
 from manyview.evidence.opinions import outvoted
 from manyview.nodes.atlas import Atlas, Coordinates
 from manyview.nodes.attach import attachment, familiarity
-from manyview.nodes.encoding import Rows, count_rows
+from manyview.nodes.encoding import Rows, count_rows, in_chunks
 from manyview.sources.verdict import Verdict
 from manyview.store import record
 
@@ -28,7 +28,13 @@ class FittedPanel:
     tree_views: list[str]
 
     def answer(self, data: Rows, device: torch.device) -> Answers:
-        """A view that all the others contradict is reported, and otherwise taken as missing."""
+        return Answers.joined([self.attach(chunk, device)[0] for chunk in in_chunks(data)])
+
+    def attach(self, data: Rows, device: torch.device) -> tuple[Answers, Sparse]:
+        """The answers, and each row's weights on the fitted rows.
+
+        A view that all the others contradict is reported, and otherwise taken as missing.
+        """
         atlas, verdict = self.atlas, self.verdict
         coordinates, present = atlas.coordinates(data, {}), atlas.presence(data, {})
         familiar = familiarity(coordinates["all"], self.radius)
@@ -54,7 +60,8 @@ class FittedPanel:
         scores |= verdict.read(features, present, device)
         answers = verdict.combine(scores, present, points, heard)
         close = np.maximum(gap / (self.spacing + 1e-6), 1) ** -4
-        return answers.doubted(features["neighbours"] @ self.support * close).tempered(familiar)
+        near = features["neighbours"]
+        return answers.doubted(near @ self.support * close).tempered(familiar), near
 
     def _charted(self, names: set[str], coordinates: Coordinates) -> dict[str, Any]:
         charted = names & self.atlas.charts.keys()

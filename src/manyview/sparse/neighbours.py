@@ -29,9 +29,12 @@ def nearest(points: Tensor, k: int, queries: Tensor | None = None) -> tuple[Tens
     return similarity[~own].view(n, -1), index[~own].view(n, -1)
 
 
-def _exact(points: Tensor, k: int, queries: Tensor) -> tuple[Tensor, Tensor]:
+def _exact(points: Tensor, k: int, queries: Tensor, ordered: bool = True) -> tuple[Tensor, Tensor]:
     block = _BLOCK * (64 if points.is_cuda else 1)
-    found = [(part @ points.T).topk(k) for part in queries.split(max(16, block // len(points)))]
+    found = [
+        (part @ points.T).topk(k, sorted=ordered)
+        for part in queries.split(max(16, block // len(points)))
+    ]
     return torch.cat([f.values for f in found]), torch.cat([f.indices for f in found])
 
 
@@ -49,7 +52,7 @@ def _by_cells(points: Tensor, k: int, queries: Tensor) -> tuple[Tensor, Tensor]:
             if len(inside) and len(slots):
                 most = min(k, len(inside))
                 similarity[slots, :most], local = _exact(
-                    points[inside], most, part[slots // probes]
+                    points[inside], most, part[slots // probes], ordered=False
                 )
                 index[slots, :most] = inside[local]
         best, where = similarity.view(len(part), -1).topk(k)
