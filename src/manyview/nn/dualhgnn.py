@@ -75,7 +75,7 @@ class Scaffold:
 class DualHGNNOutput(NamedTuple):
     logits: Tensor  # (nodes, classes)
     hidden: Tensor  # (nodes, width): the last layer's input
-    embedding: Tensor  # (nodes, embedding_size): the space in which structure is learned
+    embedding: Tensor  # (nodes, at most embedding_size): the space in which structure is learned
     hypergraph: Hypergraph  # Eq. 6
     structure_loss: Tensor  # Eq. 7
 

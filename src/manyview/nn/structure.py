@@ -41,11 +41,12 @@ class HypergraphLearner(nn.Module):
     def forward(self, x: Tensor, edge_index: Tensor | Pattern) -> tuple[Hypergraph, Tensor, Tensor]:
         """The learned hypergraph, the unit-length embedding, and Eq. 5 averaged over candidates.
 
-        `edge_index` holds (candidate, centre) pairs, and should pair each node with itself.
+        `edge_index` holds (candidate, centre) pairs, and should pair each node with itself. An
+        embedding wider than the input comes rotated into as many columns as the input has.
         """
         candidates = neighbour_pattern(edge_index, len(x))
         own = candidates.row == candidates.col
-        embedding = self.embed(x)  # Eq. 1
+        embedding = x @ _narrowed(self.embed.weight.T)  # Eq. 1
         inverse_length = inverse_root(torch.linalg.vecdot(embedding, embedding))
         incidences = []
         for kind, weight in zip(self.similarities, self.view_weight, strict=True):
@@ -65,6 +66,16 @@ class HypergraphLearner(nn.Module):
         mean = views.mean(0)  # Eq. 4
         inconsistency = (views - mean).square().mean()  # Eq. 5
         return Hypergraph(candidates, mean), embedding * inverse_length[:, None], inconsistency
+
+
+def _narrowed(matrix: Tensor) -> Tensor:
+    """For a wide matrix, a square one whose products have the same lengths and angles."""
+    if len(matrix) >= matrix.shape[1]:
+        return matrix
+    gram = matrix.double() @ matrix.double().T
+    jitter = torch.finfo(matrix.dtype).eps * gram.detach().trace().expand(len(gram)).diag()
+    root: Tensor = torch.linalg.cholesky(gram + jitter)
+    return root.to(matrix.dtype)
 
 
 class StructureLoss(NamedTuple):
