@@ -101,7 +101,7 @@ def test_doubtful_rows_are_left_blank(run, pets):
         ("--sheet s.csv", 1, "needs --suggest"),
         ("--suggest 3 --sheet out.csv", 1, "also another output"),
         ("--suggest 3 --sheet pets.csv", 1, "never overwritten"),
-        ("--suggest 3 --sheet s.xlsx", 1, "wanted a name"),
+        ("--suggest 3 --sheet s.doc", 1, "wanted a name"),
         ("--suggest 3 --id kind", 1, "repeated ID"),
         ("--explain 90", 1, "no row '90'"),
         ("--confound site", 1, "no column 'site'"),

@@ -1,6 +1,7 @@
 import pytest
 
 from manyview.io.read import read_table
+from tests.io.cells import write_cells
 
 
 @pytest.fixture
@@ -17,3 +18,8 @@ def file(tmp_path):
 @pytest.fixture
 def table(file):
     return lambda content, name="table.csv", dialect=None: read_table(file(content, name), dialect)
+
+
+@pytest.fixture
+def cells(tmp_path):
+    return write_cells(tmp_path / "cells.h5ad")

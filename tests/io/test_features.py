@@ -8,6 +8,7 @@ from manyview import InputError
 from manyview.io.features import choose_features, feature_frame
 from manyview.io.read import read_table
 from manyview.io.table import Dialect
+from manyview.io.views import view_frames
 
 
 def features(read):
@@ -81,7 +82,7 @@ def test_columns_are_matched_by_name_and_read_as_they_were(table):
     frame = feature_frame(table("extra,code,x\nq,7,1.5\n"), kinds)
     assert frame.to_dict("records") == [{"x": 1.5, "code": "7"}]
     with pytest.raises(InputError, match="needs: 'code'"):
-        feature_frame(table("x,y\n1,2\n"), kinds)
+        view_frames(table("x,y\n1,2\n"), {"view": kinds}, {})
 
 
 def test_a_list_column_is_a_vector(tmp_path):

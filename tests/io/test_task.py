@@ -94,3 +94,15 @@ def test_a_graph_sums_repeats_and_mirrors_edges_listed_one_way(task, file):
     edges = file("from,to,w\n007,8,1\n007,8,0.5\n7,8,-2\n8,7,-2\n", "g.csv")
     graph = task(graphs={"g": edges}).graphs["g"]
     assert graph.toarray().tolist() == [[0, 0, 1.5], [0, 0, -2], [1.5, -2, 0]]
+
+
+@pytest.mark.parametrize("content", ["ID,KIND\n8,dog\n007,cat\n", "id,kind,\n8,dog,\n007,cat,\n"])
+def test_a_label_file_may_differ_in_case_or_have_an_empty_column(task, file, content):
+    for target in (None, "kind"):
+        read = task(target=target, labels=[file(content, "l.csv")])
+        assert read.cohort.labels.tolist() == ["cat", None, "dog"]
+
+
+def test_a_column_in_another_case_is_pointed_out(task):
+    with pytest.raises(InputError, match="Did you mean 'y'"):
+        task(target="Y")

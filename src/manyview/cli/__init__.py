@@ -9,6 +9,7 @@ import typer
 from manyview.cli.classify import classify
 from manyview.cli.demo import demo
 from manyview.cli.embed import embed
+from manyview.cli.inspect import inspect
 from manyview.cli.label import label
 from manyview.cli.predict import predict
 from manyview.errors import InputError
@@ -21,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (label, classify, predict, embed, demo):
+for command in (label, classify, predict, embed, inspect, demo):
     app.command()(command)
 
 

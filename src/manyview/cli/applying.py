@@ -7,12 +7,14 @@ from typing import Any
 
 import manyview
 from manyview import progress
+from manyview.arrays import Array
 from manyview.cli.summary import Summary, graphs_summary
 from manyview.errors import InputError
 from manyview.evidence import Answers
 from manyview.io.answers import weight_columns
 from manyview.io.graphs.read import read_graphs
 from manyview.io.graphs.source import Location
+from manyview.io.h5ad import result_arrays
 from manyview.io.new_rows import read_new_rows
 from manyview.io.read import read_table
 from manyview.io.table import Column, Table
@@ -30,9 +32,18 @@ class Applied:
     weights: dict[str, Column]
     summary: Summary
 
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return result_arrays(self.model.classes_, self.answers.proba, self.answers.embedding)
+
 
 def apply_model(
-    model_file: Path, at: Location, view_files: Mapping[str, Path], out: Path, device: str
+    model_file: Path,
+    at: Location,
+    view_files: Mapping[str, Path],
+    out: Path,
+    device: str,
+    allow_missing: bool,
 ) -> Applied:
     """Read the data as rows or as graphs, whichever the model was fitted on, and answer."""
     check_outputs(out, [], [model_file, at.path, at.nodes, *view_files.values()])
@@ -51,5 +62,7 @@ def apply_model(
         if at.nodes or at.subject_axis or at.path.is_dir():
             raise InputError(f"{model_file} is a model of a table's rows, and cannot take graphs.")
         table, recipe = read_table(at.path, at.dialect), model.metadata_.get("recipe")
-        rows, notes = read_new_rows(table, recipe, view_files, at.id_column, at.dialect)
+        rows, notes = read_new_rows(
+            table, recipe, view_files, at.id_column, at.dialect, allow_missing
+        )
         return Applied(table, model, model.answer(rows), [*table.notes, *notes], {}, {})

@@ -18,6 +18,7 @@ def embed(
         int | None, Option(metavar="K", min=1, help="How many clusters; by default, one a class.")
     ] = None,
     view: options.NewView = None,
+    allow_missing: options.AllowMissing = False,
     id_column: options.Id = None,
     nodes: options.Nodes = None,
     subject_axis: options.SubjectAxis = None,
@@ -27,6 +28,7 @@ def embed(
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
     decimal: options.Decimal = None,
+    worksheet: options.Worksheet = None,
 ) -> None:
     """Write the embeddings and K-means clusters of rows or graphs."""
     import numpy as np
@@ -37,8 +39,10 @@ def embed(
     from manyview.io.graphs.source import Location
     from manyview.io.table import Dialect
 
-    at = Location(data, id_column, nodes, subject_axis, Dialect(encoding, delimiter, decimal))
-    new = apply_model(model, at, options.named_files("--view", view), out, device)
+    at = Location(
+        data, id_column, nodes, subject_axis, Dialect(encoding, delimiter, decimal, worksheet)
+    )
+    new = apply_model(model, at, options.named_files("--view", view), out, device, allow_missing)
     embedding = new.answers.embedding
     distinct = len(np.unique(embedding, axis=0))
     if clusters and clusters > distinct:
@@ -49,5 +53,7 @@ def embed(
         clusters or min(len(new.model.classes_), distinct), n_init=10, random_state=seed
     )
     columns = embedding_columns(embedding, kmeans.fit_predict(embedding))
-    _, summary = deliver(new.table, columns, out, new.notes)
+    if out.suffix.lower() == ".h5ad":  # the embedding goes in obsm
+        columns = {"cluster": columns["cluster"]}
+    _, summary = deliver(new.table, columns, out, new.notes, arrays=new.arrays)
     show(summary | new.summary | {"dimensions": embedding.shape[1]}, as_json)

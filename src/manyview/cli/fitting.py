@@ -14,6 +14,7 @@ from manyview.cli.summary import Summary, counts
 from manyview.errors import InputError
 
 if TYPE_CHECKING:
+    from manyview.arrays import Array
     from manyview.io.cohort import Cohort
     from manyview.io.table import Column, Table
 
@@ -56,7 +57,12 @@ class Fitting:
 
     def fit(self, data: Any, **structure: Any) -> None:
         """Fit, unless an output could not be written afterwards."""
+        from manyview.io.write import check_room
+
         model, cohort = self.model, self.cohort
+        check_room(cohort.table, self.outputs.table)
+        if self.outputs.hypergraph:
+            cohort.check_names()
         self.outputs.check(self.inputs)
         self._sheet()
         wanted = self.outputs.doubt.asked or self.outputs.report or self.outputs.folds
@@ -75,6 +81,7 @@ class Fitting:
         A labelled instance is answered out of fold, or with its own label if `labels_stand`.
         """
         from manyview.io.answers import suspect_column
+        from manyview.io.hif import write_hif
         from manyview.io.sheets import make_sheet
         from manyview.io.write import write_table
 
@@ -94,17 +101,39 @@ class Fitting:
             write_table(make_sheet(*cohort.keyed, cohort.target, asked), sheet)
             summary["sheet"] = {"file": str(sheet)} | {why: len(asked[why]) for why in asked}
         answered, written = deliver(
-            cohort.table, {**columns, **extra}, outputs.table, notes, cohort.rows
+            cohort.table,
+            {**columns, **extra},
+            outputs.table,
+            notes,
+            cohort.rows,
+            self._arrays(proba),
         )
         if outputs.model:
             model.save(outputs.model)
         if outputs.folds:
             write_table(cohort.fold_table(model.held_out_), outputs.folds)
+        if outputs.hypergraph:
+            write_hif(model.hypergraph_, cohort.names(), outputs.hypergraph)
         if outputs.report:
             title = f"{cohort.target} in {cohort.table.path.resolve().name}"
             model.report(ids=cohort.names(), title=title).save(outputs.report)
         files = {"model": None} | {name: str(path) for name, path in outputs.extras.items()}
         return answered, written | summary | files
+
+    def _arrays(self, proba: "Array") -> dict[str, "Array"]:
+        """What an AnnData output holds beside its columns, NaN for a row that was not fitted."""
+        import numpy as np
+
+        from manyview.io.h5ad import result_arrays
+        from manyview.io.matrices import take_rows
+
+        model, table, out = self.model, self.cohort.table, self.outputs.table
+        if not out or out.suffix.lower() != ".h5ad":
+            return {}
+        origin = np.full(len(table), -1)
+        origin[self.cohort.rows] = np.arange(len(proba))
+        spread = (take_rows(values, origin, table) for values in (proba, model.embedding_))
+        return result_arrays(model.classes_, *spread)
 
     def _sheet(self) -> Path | None:
         outputs = self.outputs

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 
 def label(
-    table: Annotated[Path, Argument(metavar="TABLE", help="CSV, TSV, Parquet or .npy.")],
+    table: Annotated[
+        Path, Argument(metavar="TABLE", help="CSV, TSV, Excel, Parquet, .npy, .npz, .mat or .h5ad.")
+    ],
     out: options.Out,
     target: options.Target = None,
     id_column: options.Id = None,
@@ -33,10 +35,13 @@ def label(
     unlabelled: options.Unlabelled = None,
     view: Annotated[
         list[str] | None,
-        Option(metavar="NAME=COLUMNS_OR_FILE", help="A view: a,b or px* or first:last, or a file."),
+        Option(
+            metavar="NAME=COLUMNS_OR_FILE",
+            help="A view: a,b or px* or first:last, a matrix, or a file.",
+        ),
     ] = None,
     hyperedges: Annotated[
-        Path | None, Option(metavar="FILE", help="A table of row ID and group.")
+        Path | None, Option(metavar="FILE", help="A table of row ID and group, or HIF JSON.")
     ] = None,
     graph: Annotated[
         list[str] | None, Option(metavar="NAME=FILE", help="A table of two row IDs and any weight.")
@@ -60,10 +65,16 @@ def label(
     seed: options.Seed = 0,
     device: options.Device = "auto",
     model: options.SaveModel = None,
+    report: options.Report = None,
+    folds: options.Folds = None,
+    hypergraph: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the learned hypergraph, as HIF JSON.")
+    ] = None,
     as_json: options.Json = False,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
     decimal: options.Decimal = None,
+    worksheet: options.Worksheet = None,
 ) -> None:
     """Fill in the missing labels of a table."""
     from manyview.io.table import Dialect
@@ -82,11 +93,19 @@ def label(
         views=options.named("--view", view),
         hyperedges=hyperedges,
         graphs=options.named_files("--graph", graph),
-        dialect=Dialect(encoding, delimiter, decimal),
+        dialect=Dialect(encoding, delimiter, decimal, worksheet),
     )
     _, summary = run(
         request,
-        Outputs(out, model, Doubt(precision, coverage, by_class), Asking(suggest, audit, sheet)),
+        Outputs(
+            out,
+            model,
+            Doubt(precision, coverage, by_class),
+            Asking(suggest, audit, sheet),
+            report,
+            folds,
+            hypergraph,
+        ),
         explain or (),
         permutations=permutations,
         method=method,

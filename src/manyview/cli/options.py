@@ -48,7 +48,7 @@ NewData = Annotated[
     Path, Argument(metavar="DATA", help="A table or graphs, as the model was fitted on.")
 ]
 NewView = Annotated[
-    list[str] | None, Option(metavar="NAME=FILE", help="The new rows' file for a view.")
+    list[str] | None, Option(metavar="NAME=FILE", help="The new rows' file or matrix for a view.")
 ]
 Out = Annotated[
     Path, Option(metavar="FILE", help="The answers: .csv, .tsv, .parquet, .xlsx or .h5ad.")
@@ -125,6 +125,12 @@ Delimiter = Annotated[
 ]
 Decimal = Annotated[
     str | None, Option(metavar="MARK", callback=_decimal, help="The decimal mark, if in doubt.")
+]
+Worksheet = Annotated[
+    str | None, Option(metavar="NAME", help="The sheet to read, of a workbook with several.")
+]
+AllowMissing = Annotated[
+    bool, Option("--allow-missing", help="Go on if at least half of each view's columns are there.")
 ]
 
 

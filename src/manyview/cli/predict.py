@@ -11,6 +11,7 @@ def predict(
     data: options.NewData,
     out: options.Out,
     view: options.NewView = None,
+    allow_missing: options.AllowMissing = False,
     id_column: options.Id = None,
     nodes: options.Nodes = None,
     subject_axis: options.SubjectAxis = None,
@@ -22,6 +23,7 @@ def predict(
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
     decimal: options.Decimal = None,
+    worksheet: options.Worksheet = None,
 ) -> None:
     """Label new rows or graphs with a saved model."""
     from manyview.cli.applying import apply_model
@@ -29,8 +31,10 @@ def predict(
     from manyview.io.table import Dialect
 
     doubt = Doubt(precision, coverage, by_class)
-    at = Location(data, id_column, nodes, subject_axis, Dialect(encoding, delimiter, decimal))
-    new = apply_model(model, at, options.named_files("--view", view), out, device)
+    at = Location(
+        data, id_column, nodes, subject_axis, Dialect(encoding, delimiter, decimal, worksheet)
+    )
+    new = apply_model(model, at, options.named_files("--view", view), out, device, allow_missing)
     columns, doubts = doubt.columns(new.model, new.answers.proba, new.answers.opinions)
-    _, summary = deliver(new.table, columns | new.weights, out, new.notes)
+    _, summary = deliver(new.table, columns | new.weights, out, new.notes, arrays=new.arrays)
     show(summary | doubts | new.summary, as_json)

@@ -18,6 +18,7 @@ def deliver(
     out: Path | None,
     notes: Sequence[str],
     rows: "Array | None" = None,
+    arrays: Mapping[str, "Array"] | None = None,
 ) -> tuple["Table", Summary]:
     """The table with `columns` at `rows`, and a summary that counts the first of them."""
     from manyview.io.answers import with_columns
@@ -25,7 +26,7 @@ def deliver(
 
     answered = with_columns(table, columns, rows)
     if out:
-        write_table(answered, out)
+        write_table(answered, out, arrays)
     added = answered.names[-len(columns) :]
     if added != list(columns):
         notes = [*notes, f"The usual names are taken, so the results are {listing(added, 3)}."]

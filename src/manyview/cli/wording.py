@@ -132,6 +132,28 @@ def _importance(ranked: Part, _: str) -> Iterator[tuple[str, str]]:
             yield f"Top {part}", "; ".join(form.format(**item) for item in ranked[part][:_FEW])
 
 
+def _columns(columns: Part, _: str) -> Iterator[tuple[str, str]]:
+    """A line a column; of a wide table, the first ones and then those that are out of the way."""
+    odd = [n for n, c in columns.items() if c["kind"] != "number" or c["unused"] or c["fault"]]
+    shown = set(list(dict.fromkeys([*list(columns)[:20], *odd]))[:60])
+    for at, (name, column) in enumerate(item for item in columns.items() if item[0] in shown):
+        kind = column["kind"]
+        parts = [f"vectors of {kind:,}" if isinstance(kind, int) else kind]
+        parts += [f"{column[what]:,} {what}" for what in ("distinct", "missing") if column[what]]
+        verdict = f"; not a feature ({column['unused']})" if column["unused"] else ""
+        yield "" if at else "Columns", f"{name}: {', '.join(parts)}{verdict}"
+        if column["fault"]:
+            yield "Fault", column["fault"]
+    if len(columns) > len(shown):
+        yield "", f"and {len(columns) - len(shown):,} more, which --json lists"
+
+
+def _matrices(matrices: Part, _: str) -> Iterator[tuple[str, str]]:
+    for name, matrix in matrices.items():
+        use = "used by default" if matrix["default"] else "used if a --view names it"
+        yield "Matrix", f"{name}: {matrix['columns']:,} columns, {use}"
+
+
 _Say = Callable[[Any, str], Iterable[tuple[str, str]]]
 
 
@@ -141,8 +163,15 @@ def _line(title: str, say: Callable[[Any], str]) -> _Say:
 
 _PARTS: dict[str, _Say] = {
     "data": _line("Data", str),
+    "dialect": _line("Read as", lambda found: ", ".join(f"{k} {v!r}" for k, v in found.items())),
     "rows": _line("Rows", "{:,}".format),
     "graphs": _line("Graphs", "{:,}".format),
+    "columns": _columns,
+    "matrices": _matrices,
+    "view_names": _line("Views", _some),
+    "nodes": _line("Nodes", lambda n: " to ".join(f"{k:,}" for k in sorted(set(n.values())))),
+    "likely_ids": _line("IDs", lambda names: f"for --id, perhaps {_some(names, _FEW)}"),
+    "likely_labels": _line("Labels", lambda names: f"for --target, perhaps {_some(names, 5)}"),
     "labelled": _line("Labelled", lambda given: f"{sum(given.values()):,}: {_tally(given)}"),
     "views": _line("Views", _views),
     "view_weights": _line("Views", _weights),

@@ -2,11 +2,11 @@
 
 import csv
 import gzip
+import io
 import re
 import tempfile
-from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
 from itertools import islice
 from pathlib import Path
 
@@ -16,33 +16,29 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from charset_normalizer import from_bytes
 
-from manyview.errors import InputError, listing
+from manyview.errors import InputError
+from manyview.io.guards import check_size
+from manyview.io.header import HEAD_ROWS, header_at, skip_notes
 from manyview.io.numbers import decimal_mark
 from manyview.io.table import Dialect, Table, unique_names
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_HEAD_LINES = 60
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)")
 
 
 def read_delimited(path: Path, given: Dialect) -> Table:
     """Read a text table. Only a title and empty rows are left out, and the notes say so."""
     data, encoding = decode(path, given.encoding)
-    head = [line[0].decode() for line in islice(_LINE.finditer(data), _HEAD_LINES)]
+    head = [line[0].decode() for line in islice(_LINE.finditer(data), HEAD_ROWS)]
     delimiter = given.delimiter or _sniff(head)
     title, header, start = _find_header(path, head, delimiter)
     body = pa.py_buffer(data)[len("".join(head[:start]).encode()) :]
-    rows = _parse(path, body, header, delimiter, start)
+    rows = _parse(path, body, header, delimiter, start, b'"' in data)
+    check_size(path, len(rows), "rows")
     _check_last_quote(path, data, rows)
     cells = _without_empty_rows(rows) if len(header) > 1 else rows
 
-    notes = []
-    if title:
-        notes.append(f"{path.name}: skipped above the header: {listing(title, 3)}.")
-    if len(cells) < len(rows):
-        notes.append(f"{path.name}: empty rows skipped: {len(rows) - len(cells):,}.")
-    if len(cells) and re.fullmatch(r"(?i)(grand )?(totals?|sum):?", cells[0][-1].as_py().strip()):
-        notes.append(f"{path.name}: the last row looks like a total. If it is, remove it.")
+    notes = skip_notes(path, title, len(rows) - len(cells), cells)
     if encoding == "cp1252" and not given.encoding:
         notes.append(f"{path.name}: read as Windows-1252. If that is wrong, give --encoding.")
     dialect = Dialect(encoding, delimiter, given.decimal)
@@ -52,9 +48,9 @@ def read_delimited(path: Path, given: Dialect) -> Table:
 
 def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """The file as UTF-8 that ends in a newline, and the encoding that it had."""
-    raw = path.read_bytes()
+    raw = _contents(path)
     matches = from_bytes(
-        gzip.decompress(raw) if path.suffix.lower() == ".gz" else raw,
+        raw,
         cp_isolation=[encoding] if encoding else _ENCODINGS,
         threshold=float("inf"),  # a table is not prose, and may look as messy as it likes
         preemptive_behaviour=False,
@@ -65,12 +61,20 @@ def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
             f"{path} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "If it is a text table, name its encoding with --encoding."
         )
-    text = str(match).removeprefix("\ufeff")
-    ended = text if text.endswith(("\n", "\r")) else text + "\n"
-    return (
-        ended.encode(),
-        "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding,
-    )
+    found = "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+    data = raw if found == "utf_8" else str(match).removeprefix("\ufeff").encode()
+    return data if data.endswith((b"\n", b"\r")) else data + b"\n", found
+
+
+def _contents(path: Path) -> bytes:
+    check_size(path, path.stat().st_size, "bytes of text")
+    if path.suffix.lower() != ".gz":
+        return path.read_bytes()
+    with gzip.open(path) as file, io.BytesIO() as unpacked:  # its header has no true size
+        while block := file.read(1 << 24):
+            unpacked.write(block)
+            check_size(path, unpacked.tell(), "bytes of text")
+        return unpacked.getvalue()
 
 
 def _sniff(head: list[str]) -> str:
@@ -86,23 +90,10 @@ def _sniff(head: list[str]) -> str:
 
 
 def _find_header(path: Path, head: list[str], delimiter: str) -> tuple[list[str], list[str], int]:
-    """The lines of any title, the column names, and the number of lines before the data.
-
-    The header is the first row that fills more than half of the table's width.
-    """
+    """The lines of any title, the column names, and the number of lines before the data."""
     reader = csv.reader(head, delimiter=delimiter)
     rows = [(row, reader.line_num) for row in reader if "".join(row).strip()]
-    if not rows:
-        raise InputError(f"{path} is empty.")
-    widths = Counter(len(row) for row, _ in reversed(rows))
-    width = widths.most_common(1)[0][0]
-    used = {i for row, _ in rows for i, cell in enumerate(row[:width]) if cell.strip()}
-
-    def is_header(row: list[str]) -> bool:
-        is_remark = row[0].startswith(("#", "sep=")) and len(row) != width
-        return not is_remark and 2 * (1 + sum(bool(c.strip()) for c in row[1:])) > len(used)
-
-    first = next((i for i, (row, _) in enumerate(rows) if is_header(row)), 0)
+    first = header_at(path, [row for row, _ in rows])
     header, start = rows[first]
     below = [row for row, _ in rows[first + 1 :]]
     if below and all(len(row) == len(header) + 1 for row in below):
@@ -111,7 +102,9 @@ def _find_header(path: Path, head: list[str], delimiter: str) -> tuple[list[str]
     return [delimiter.join(row).strip(delimiter + " ") for row, _ in rows[:first]], header, start
 
 
-def _parse(path: Path, body: pa.Buffer, header: list[str], delimiter: str, start: int) -> pa.Table:
+def _parse(
+    path: Path, body: pa.Buffer, header: list[str], delimiter: str, start: int, quoted: bool
+) -> pa.Table:
     names = unique_names(header)
     schema = pa.schema([(name, pa.string()) for name in names])
     ragged = []
@@ -122,21 +115,28 @@ def _parse(path: Path, body: pa.Buffer, header: list[str], delimiter: str, start
         ragged.append(row)
         return "error"
 
-    if not body.size:
-        return schema.empty_table()
-    try:
+    def parse(careful: bool) -> pa.Table:
         return pyarrow.csv.read_csv(
             body,
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 26, use_threads=False),
+            pyarrow.csv.ReadOptions(
+                use_threads=not careful, block_size=1 << (26 if careful else 24), column_names=names
+            ),
             # In a table of one column, an empty line is a blank cell.
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
-                newlines_in_values=True,
+                newlines_in_values=quoted,
                 ignore_empty_lines=len(names) > 1,
-                invalid_row_handler=on_ragged,
+                invalid_row_handler=on_ragged if careful else None,
             ),
-            pyarrow.csv.ConvertOptions(column_types=schema),
+            pyarrow.csv.ConvertOptions(column_types=schema, check_utf8=False),
         )
+
+    if not body.size:
+        return schema.empty_table()
+    with suppress(pa.ArrowInvalid):  # threads are faster, but cannot say which row is at fault
+        return parse(careful=False)
+    try:
+        return parse(careful=True)
     except pa.ArrowInvalid:
         if not ragged:
             raise
@@ -156,5 +156,9 @@ def _check_last_quote(path: Path, data: bytes, rows: pa.Table) -> None:
 
 
 def _without_empty_rows(cells: pa.Table) -> pa.Table:
-    empty = reduce(pc.and_, (pc.equal(pc.utf8_trim_whitespace(c), "") for c in cells.columns))
-    return cells.filter(pc.invert(empty)) if pc.any(empty).as_py() else cells
+    empty = True
+    for column in cells.columns:
+        empty = pc.and_(empty, pc.equal(pc.utf8_trim_whitespace(column), ""))
+        if not pc.any(empty).as_py():
+            return cells
+    return cells.filter(pc.invert(empty))

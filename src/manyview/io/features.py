@@ -1,7 +1,8 @@
 """Which columns are features, of what kind, and their values as the estimators take them."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,13 +14,14 @@ from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.answers import earlier_answers
 from manyview.io.labels import spelling_key
-from manyview.io.numbers import is_numeric, read_numbers, require_numbers
+from manyview.io.numbers import is_numeric, is_word, read_numbers, require_numbers
 from manyview.io.table import UNNAMED_INDEX, Column, Table
 
 Kind: TypeAlias = Literal["number", "category"] | int  # an integer is the length of a vector
 
 _NAMED_AS_ID = re.compile(r"(?i:(.*[\W_])?(id|index|row))|.*[a-z]I[dD]")
 _MOSTLY = 0.9
+_LEAST_OVERLAP = 0.5
 
 
 def kind_of(table: Table, name: str) -> Kind:
@@ -27,28 +29,64 @@ def kind_of(table: Table, name: str) -> Kind:
     column = table.column(name)
     if pa.types.is_nested(column.type):
         return _vector_length(column) or "category"
+    if column.type == pa.string() and _only_words(column):
+        return "category"
     values, faults = read_numbers(table, name)
-    numbers = values[np.isfinite(values)]
     if len(faults):
+        numbers = values[np.isfinite(values)]
         share = len(numbers) / (len(numbers) + len(faults))
         varied = share >= _MOSTLY and len(np.unique(numbers)) > 10
-        return "number" if varied or (share > 0.5 and (numbers % 1).any()) else "category"
-    if is_numeric(column.type) or (numbers % 1).any():
+        return "number" if varied or (share > 0.5 and _has_fractions(numbers)) else "category"
+    if is_numeric(column.type) or _has_fractions(values):
         return "number"
     is_code = pc.any(pc.match_substring_regex(table.text(name), r"^0\d+$")).as_py()
     return "category" if is_code else "number"
 
 
+def judge_columns(
+    table: Table, names: Sequence[str], categories: Collection[str] = ()
+) -> dict[str, tuple[Kind, str | None]]:
+    """Each column's kind, and any reason why it is no feature."""
+    answers = earlier_answers(table.names)
+
+    def judge(name: str) -> tuple[Kind, str | None]:
+        kind = "category" if name in categories else kind_of(table, name)
+        return kind, "output of manyview" if name in answers else _reason_to_skip(table, name, kind)
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow parses without Python's lock
+        return dict(zip(names, pool.map(judge, names), strict=True))
+
+
+def check_overlap(
+    table: Table, wanted: Collection[str], present: Collection[str], allow_missing: bool
+) -> list[str]:
+    """A note on the columns of a view that new rows lack; an error unless that is allowed."""
+    known = set(present)
+    missing = [name for name in wanted if name not in known]
+    if not missing:
+        return []
+    shared = len(wanted) - len(missing)
+    enough, overlap = shared >= _LEAST_OVERLAP * len(wanted), f"{shared:,} of {len(wanted):,}"
+    if allow_missing and enough:
+        return [f"Went on with {overlap} columns. Missing: {listing(missing)}."]
+    remedy = (
+        "is enough for --allow-missing"
+        if enough
+        else f"is under the {_LEAST_OVERLAP:.0%} that --allow-missing needs"
+    )
+    raise InputError(
+        f"{table.path} lacks columns that the model needs: {listing(missing)}. "
+        f"It has {overlap}, which {remedy}."
+    )
+
+
 def choose_features(
-    table: Table, names: Iterable[str], categories: Collection[str] = ()
+    table: Table, names: Sequence[str], categories: Collection[str] = ()
 ) -> tuple[dict[str, Kind], list[str]]:
     """The kinds of those columns that can serve as features, and notes on the others."""
     kinds: dict[str, Kind] = {}
     unused: dict[str, list[str]] = {}
-    answers = earlier_answers(table.names)
-    for name in names:
-        kind = "category" if name in categories else kind_of(table, name)
-        reason = "output of manyview" if name in answers else _reason_to_skip(table, name, kind)
+    for name, (kind, reason) in judge_columns(table, names, categories).items():
         if reason:
             unused.setdefault(reason, []).append(name)
         else:
@@ -69,16 +107,16 @@ def feature_frame(
     """Floats and categories; a vector column `v` is spread over `v[0]`, `v[1]` and so on.
 
     A category is named by what its spellings share, so that it is the same in every file.
+    A column that the table lacks is all missing.
     """
-    known = set(table.names)
-    if missing := [name for name in kinds if name not in known]:
-        raise InputError(f"{table.path} lacks columns that the model needs: {listing(missing)}.")
     remedy = (
         "Mend or blank that cell, or, when labelling, name the column in --category or --ignore."
     )
     plain, vectors = {}, []
     for name, kind in kinds.items():
-        if kind == "number":
+        if isinstance(kind, str) and not table.has(name):
+            plain[name] = np.full(len(table), np.nan)
+        elif kind == "number":
             plain[name] = require_numbers(table, name, remedy)
         elif kind == "category":
             spelled = table.text(name).to_pandas().astype("category")
@@ -87,7 +125,7 @@ def feature_frame(
         else:
             spread = [f"{name}[{i}]" for i in range(kind)]
             vectors.append(pd.DataFrame(_vectors(table, name, kind), columns=spread, copy=False))
-    return pd.concat([pd.DataFrame(plain, index=range(len(table))), *vectors], axis=1)
+    return pd.concat([pd.DataFrame(plain, index=range(len(table)), copy=False), *vectors], axis=1)
 
 
 def _reason_to_skip(table: Table, name: str, kind: Kind) -> str | None:
@@ -100,7 +138,7 @@ def _reason_to_skip(table: Table, name: str, kind: Kind) -> str | None:
         return "text that hardly repeats" if len(text.unique()) > _MOSTLY * len(text) else None
     if kind == "number":
         values, _ = read_numbers(table, name)
-        if np.isnan(values).all():
+        if np.isnan(values[0]) and np.isnan(values).all():
             return "empty"
         return "a row number or ID" if _counts_rows(name, values) else None
     return None
@@ -108,11 +146,24 @@ def _reason_to_skip(table: Table, name: str, kind: Kind) -> str | None:
 
 def _counts_rows(name: str, values: Array) -> bool:
     """Whole numbers, all different, that are consecutive, long in order, or named as an ID."""
-    if not np.isfinite(values).all() or (values % 1).any() or len(np.unique(values)) < len(values):
-        return False
+    for part in (values[:1000], values):
+        if not np.isfinite(part).all() or _has_fractions(part) or len(np.unique(part)) < len(part):
+            return False
     consecutive = np.ptp(values) == len(values) - 1
     in_order = len(values) >= 20 and abs(np.sign(np.diff(values)).sum()) == len(values) - 1
     return bool(consecutive or in_order or _NAMED_AS_ID.fullmatch(name))
+
+
+def _only_words(text: Column) -> bool:
+    """Whether every cell is a word with no digit, which is quicker to see than to parse them."""
+    return all(
+        all(cell and cell.isalpha() and is_word(cell) for cell in part.unique().to_pylist())
+        for part in (text[:20], text)
+    )
+
+
+def _has_fractions(values: Array) -> bool:
+    return any((part > np.floor(part)).any() for part in (values[:1000], values))
 
 
 def _vector_length(column: Column) -> int:
@@ -125,7 +176,7 @@ def _vector_length(column: Column) -> int:
 
 def _vectors(table: Table, name: str, length: int) -> Array:
     """Rows by `length`; a null or empty list is a row of NaN."""
-    column = table.column(name)
+    column = table.column(name) if table.has(name) else pa.nulls(len(table))
     if column.null_count == len(column):
         return np.full((len(table), length), np.nan)
     if not _vector_length(column):
@@ -135,8 +186,12 @@ def _vectors(table: Table, name: str, length: int) -> Array:
         row = int(odd.argmax())
         raise table.fault(name, row, f"has {lengths[row]} numbers, where {length} are wanted.")
     flat = np.asarray(pc.list_flatten(column))
-    values = np.full((len(table), length), np.nan, "f4" if flat.itemsize <= 4 else "f8")
-    values[lengths != 0] = flat.reshape(-1, length)
+    values = filled = flat.astype("f4" if flat.itemsize <= 4 else "f8", copy=False).reshape(
+        -1, length
+    )
+    if not lengths.all():
+        values = np.full((len(table), length), np.nan, filled.dtype)
+        values[lengths != 0] = filled
     if (infinite := np.isinf(values).any(axis=1)).any():
         raise table.fault(name, int(infinite.argmax()), "has an infinite value. Make it NaN.")
     return values

@@ -30,14 +30,23 @@ def unknown_ids(ids: Column, found: Array, source: Table, table: Table) -> list[
     return [note] if unknown else []
 
 
+def id_in(other: Table, table: Table, id_column: str | None) -> str | None:
+    """The column of `other` with the IDs. An AnnData's have no name that other files must use."""
+    if id_column is None or table.by_position or other.by_position:
+        return id_column
+    if other.has(other.spelled(id_column)):
+        return other.spelled(id_column)
+    return other.key or (other.names[0] if id_column == table.key else id_column)
+
+
 def match_rows(table: Table, other: Table, id_column: str | None) -> tuple[Array, list[str]]:
     """The row of `other` for each row of `table`, or -1, and notes on what did not match.
 
     Rows are matched by ID. Only an array, which has no IDs, is matched by position.
     """
-    has_array = table.is_array or other.is_array
+    has_array = table.by_position or other.by_position
     shared = set(table.names).intersection(other.names)
-    if table.is_array and not other.is_array and ROW in shared:
+    if table.by_position and not other.by_position and ROW in shared:
         id_column = ROW
     if has_array and id_column not in shared:
         if len(table) != len(other):
@@ -47,14 +56,16 @@ def match_rows(table: Table, other: Table, id_column: str | None) -> tuple[Array
                 f"column {ROW!r} of positions from 0."
             )
         return np.arange(len(table)), [f"{other.path.name}: rows matched by position."]
+    id_column = id_column or table.key
     if id_column is None:
         raise InputError(
             f"To match the rows of {other.path} with those of {table.path}, "
             "name the column that identifies them in both with --id."
         )
-    rows = find_ids(table.text(id_column), other, id_column)
+    theirs = id_in(other, table, id_column) or id_column
+    rows = find_ids(table.text(id_column), other, theirs)
     used = np.isin(np.arange(len(other)), rows)
-    return rows, unknown_ids(other.text(id_column), used, other, table)
+    return rows, unknown_ids(other.text(theirs), used, other, table)
 
 
 def take(column: Column, rows: Array) -> Column:

@@ -48,7 +48,10 @@ def target_in(file: Table, taken: Collection[str | None]) -> str:
     if is_sheet(file):
         return file.names[file.names.index(CHOSEN_AS) - 1]
     free = [n for n in file.names if n not in taken and n not in earlier_answers(file.names)]
-    if len(free) != 1:
+    free = [name for name in free if file.text(name).null_count < len(file)] or free
+    if not free:
+        raise InputError(f"{file.path} has no column of labels, only {listing(file.names)}.")
+    if len(free) > 1:
         raise InputError(
             f"Name the column of labels in {file.path} with --target: {listing(free)}."
         )
@@ -69,7 +72,7 @@ def join_labels(
     chosen_as = np.full(len(table), None, object)
     notes: list[str] = []
     for file in files:
-        column = VALUES if file.is_array else target
+        column = VALUES if file.is_array else file.spelled(target)
         if not is_sheet(file):
             read_labels(file, column, roles.unlabelled, minus_one_is_class)  # for its checks
         rows, unmatched = (match_sheet if is_sheet(file) else match_rows)(table, file, id_column)

@@ -14,11 +14,12 @@ from manyview.io.numbers import is_numeric
 from manyview.io.table import Table, as_text
 
 _MAY_MEAN_UNLABELLED = {"-1", "na", "n/a", "#n/a", "nan", "null", "?", "-", "unknown", "unlabelled"}
+_PLAIN = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(33, 127)}  # full width
 
 
 def spelling_key(label: str) -> str:
     """What the spellings of one class or category share: `Cat` and `cat `, or `1` and `1.0`."""
-    words = " ".join(unicodedata.normalize("NFC", label).casefold().replace("−", "-").split())
+    words = " ".join(unicodedata.normalize("NFC", label).translate(_PLAIN).casefold().split())
     return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", words)
 
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from manyview.arrays import Array, Sparse
 from manyview.errors import InputError, listing
+from manyview.io import hif
 from manyview.io.joins import find_ids, unknown_ids
 from manyview.io.labels import read_groups
 from manyview.io.numbers import require_numbers
@@ -15,16 +16,19 @@ from manyview.io.table import Table
 
 
 def read_hyperedges(links: Table, table: Table, id_column: str) -> tuple[Sparse, list[str]]:
-    """Rows by hyperedges, from pairs of a row's ID and a group that it is in."""
-    _check_width(links, (2,), "a row's ID and its group")
-    member, group = sorted(links.names, key=lambda name: name != id_column)
+    """Rows by hyperedges, from a row's ID, a group that it is in, and an optional weight."""
+    _check_width(links, (2, 3), "a row's ID, its group and perhaps a weight")
+    is_hif = links.path.suffix.lower() in hif.ENDINGS
+    member, group = sorted(links.names[:2], key=lambda name: is_hif or name != id_column)
     links, (rows,), kept, notes = _find_rows(links, [member], table, id_column)
     kept &= np.asarray(links.text(group).is_valid())
+    weights = _weights(links)
+    if (weights < 0).any():
+        raise links.fault(links.names[2], int(weights.argmin()), "is negative. Give 0 or more.")
     groups, edges = np.unique(read_groups(links, group)[kept], return_inverse=True)
-    incidence = sparse.csr_array(
-        (np.ones(len(edges)), (rows[kept], edges)), (len(table), len(groups))
-    )
-    return incidence.sign(), notes
+    _, once = np.unique(edges * len(table) + rows[kept], return_index=True)
+    entries = weights[kept][once], (rows[kept][once], edges[once])
+    return sparse.csr_array(entries, (len(table), len(groups))), notes
 
 
 def read_graph(links: Table, table: Table, id_column: str) -> tuple[Sparse, list[str]]:
@@ -33,14 +37,21 @@ def read_graph(links: Table, table: Table, id_column: str) -> tuple[Sparse, list
     Repeated edges are summed, and an edge that is listed one way holds both ways.
     """
     _check_width(links, (2, 3), "two row IDs and perhaps a weight")
-    ends, weight = links.names[:2], links.names[2:]
-    links, (sources, targets), kept, notes = _find_rows(links, ends, table, id_column)
-    weights = require_numbers(links, weight[0]) if weight else np.ones(len(links))
-    if (blank := np.isnan(weights)).any():
-        raise links.fault(weight[0], int(blank.argmax()), "is no weight. Give each edge one.")
+    links, (sources, targets), kept, notes = _find_rows(links, links.names[:2], table, id_column)
+    weights = _weights(links)
     shape = (len(table), len(table))
     graph = sparse.csr_array((weights[kept], (sources[kept], targets[kept])), shape)
     return graph + graph.T - graph.T.multiply(graph != 0), notes
+
+
+def _weights(links: Table) -> Array:
+    """The third column, or ones."""
+    if len(links.names) < 3:
+        return np.ones(len(links))
+    weights = require_numbers(links, links.names[2])
+    if (blank := np.isnan(weights)).any():
+        raise links.fault(links.names[2], int(blank.argmax()), "is no weight. Give each line one.")
+    return weights
 
 
 def _check_width(links: Table, widths: tuple[int, ...], wanted: str) -> None:

@@ -46,6 +46,16 @@ def _floats(column: Column) -> Array:
     return np.asarray(column.cast(pa.float64(), safe=False))
 
 
+def _plain_floats(text: Column, mark: str | None) -> Array:
+    """Numbers as a program writes them. Any other cell raises."""
+    if mark == ",":  # a point, which may mark thousands, is made to fail
+        text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
+    with suppress(pa.ArrowInvalid):
+        _floats(text[:1000])  # a cast goes on to the end before it fails
+        return _floats(text)
+    return _floats(blanked(text, pc.is_in(text, pa.array(["", "NA"]))))
+
+
 def is_word(cell: str) -> bool:
     """Whether a cell is neither a number nor a way of saying that one is missing."""
     return not _NO_WORD.fullmatch(cell.strip().lower())
@@ -57,22 +67,34 @@ def is_numeric(kind: pa.DataType) -> bool:
 
 def decimal_mark(table: Table) -> str | None:
     """The decimal mark of most cells, near the top of a text table, that allow only one."""
-    top = table.cells.slice(0, max(5, 100_000 // len(table.header)))
-    bare = _bare(pa.chunked_array([part for c in top.columns for part in c.chunks], pa.string()))
+    top = table.cells.slice(0, max(5, 20_000 // len(table.header)))
+    parts = [part for column in top.columns if column.type == pa.string() for part in column.chunks]
+    bare = _bare(pa.chunked_array(parts, pa.string()).combine_chunks())
     points, commas = (np.isfinite(_read_with(bare, mark)).sum() for mark in ".,")
     return None if points == commas else "." if points > commas else ","
 
 
 def read_numbers(table: Table, name: str) -> tuple[Array, Array]:
     """A column as floats, NaN where missing, and the rows whose cells are not numbers."""
+    if name not in table.numbers:
+        table.numbers[name] = _read_numbers(table, name)
+    return table.numbers[name]
+
+
+def _read_numbers(table: Table, name: str) -> tuple[Array, Array]:
     column, mark = table.column(name), table.dialect.decimal
     if is_numeric(column.type):
         return _floats(column), np.empty(0, int)
+    if column.type == pa.string() and (mark or table.dialect.delimiter != ";"):
+        with suppress(pa.ArrowInvalid):  # the common cases, many times faster than patterns
+            _plain_floats(column[:1000], mark)
+            return _plain_floats(column, mark), np.empty(0, int)
+
     text = table.text(name)
     if mark == "." or (mark is None and table.dialect.delimiter != ";"):
-        with suppress(pa.ArrowInvalid):  # the common case, many times faster than patterns
+        with suppress(pa.ArrowInvalid):
+            _floats(text[:1000])
             return _floats(text), np.empty(0, int)
-
     spellings = pc.unique(text)  # a column of categories has few
     cells, bare = np.asarray(pc.index_in(text, spellings)), _bare(spellings)
     filled = np.asarray(bare.is_valid())[cells]

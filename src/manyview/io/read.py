@@ -1,26 +1,30 @@
 """Opening a table, in the format that its name gives."""
 
-import csv
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
-from typing import IO
 
-import duckdb
-import numpy as np
-import pyarrow as pa
 import pyarrow.parquet
 
-from manyview.arrays import Array
 from manyview.errors import InputError
+from manyview.io.binary import read_array, read_npy, read_variables
 from manyview.io.delimited import read_delimited
-from manyview.io.table import ROW, VALUES, Dialect, Table, unique_names
+from manyview.io.excel import read_workbook
+from manyview.io.guards import check_size, reading
+from manyview.io.h5ad import read_h5ad
+from manyview.io.table import Dialect, Table, unique_names
+
+__all__ = ["names_a_table", "read_npy", "read_table", "reading"]
 
 
 def _read_parquet(path: Path, _: Dialect) -> Table:
-    cells = pyarrow.parquet.read_table(path)
+    dataset = pyarrow.parquet.ParquetDataset(path)
+    parts = [part.metadata for part in dataset.fragments]
+    groups = [part.row_group(i) for part in parts for i in range(part.num_row_groups)]
+    values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
+    check_size(path, sum(group.num_rows for group in groups), "rows")
+    check_size(path, max(4 * values, sum(group.total_byte_size for group in groups)))
+    cells = dataset.read()
     header = tuple(cells.column_names)
     names = list(unique_names(header))
     if names != cells.column_names:
@@ -28,60 +32,14 @@ def _read_parquet(path: Path, _: Dialect) -> Table:
     return Table(path, header, cells, Dialect(decimal="."))
 
 
-def read_npy(file: IO[bytes]) -> Array:
-    """An array in NumPy's format, unless it is pickled."""
-    try:
-        array = np.lib.format.read_array(file, allow_pickle=False)
-    except ValueError as error:
-        if "allow_pickle" not in str(error):
-            raise
-        raise ValueError(
-            "it holds pickled objects, which could run code. Save arrays of numbers or text"
-        ) from error
-    return array.astype(array.dtype.newbyteorder("="), copy=False)
-
-
-def _read_array(path: Path, _: Dialect) -> Table:
-    """Two columns: the row's number from 0, and its values."""
-    with path.open("rb") as file:
-        array = read_npy(file)
-    if array.ndim == 1:
-        values = pa.array(array)
-    elif array.ndim == 2 and array.shape[1] and array.dtype.kind in "biuf":
-        values = pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
-    else:
-        raise ValueError(f"it is {array.dtype} of shape {array.shape}, not rows of numbers")
-    cells = pa.table({ROW: np.arange(len(array)), VALUES: values})
-    return Table(path, (ROW, VALUES), cells, Dialect(decimal="."))
-
-
 _READERS: dict[str, Callable[[Path, Dialect], Table]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".gz"], read_delimited),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
     **dict.fromkeys([".parquet", ".pq"], _read_parquet),
-    ".npy": _read_array,
+    **dict.fromkeys([".npz", ".mat"], read_variables),
+    ".npy": read_array,
+    ".h5ad": read_h5ad,
 }
-_DAMAGE = (
-    ValueError,
-    OSError,
-    EOFError,
-    zlib.error,
-    zipfile.BadZipFile,
-    csv.Error,
-    duckdb.Error,
-    pa.ArrowException,
-)
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Turn what libraries raise for a damaged file into one message that names it."""
-    try:
-        yield
-    except InputError:
-        raise
-    except _DAMAGE as error:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise InputError(f"Cannot read {path}: {cause}.") from error
 
 
 def names_a_table(text: str) -> bool:
@@ -89,8 +47,12 @@ def names_a_table(text: str) -> bool:
     return Path(text).suffix.lower() in _READERS
 
 
-def read_table(path: Path, dialect: Dialect | None = None) -> Table:
-    """Read CSV, TSV (gzipped too), Parquet or .npy. Nothing in the file is executed."""
+def read_table(path: str | PathLike[str], dialect: Dialect | None = None) -> Table:
+    """Read CSV, TSV, Excel, Parquet, .npy, .npz, .mat or .h5ad. Nothing in the file is executed.
+
+    The table's `features` and `labels` are what `NodeClassifier.fit` takes.
+    """
+    path = Path(path)
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if not names_a_table(path.name):
@@ -99,4 +61,6 @@ def read_table(path: Path, dialect: Dialect | None = None) -> Table:
         table = _READERS[path.suffix.lower()](path, dialect or Dialect())
     if not len(table):
         raise InputError(f"{path} has no rows of data.")
+    for grid in table.matrices.values():
+        check_size(path, grid.width, "columns")
     return table

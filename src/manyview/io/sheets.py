@@ -63,7 +63,7 @@ def sheet_path(chosen: Path | None, out: Path, target: str, busy: Collection[Pat
 def match_sheet(table: Table, sheet: Table, id_column: str | None) -> tuple[Array, list[str]]:
     """As `match_rows`, but by row number if the table has no IDs."""
     counted, key = numbered(table)
-    if id_column or table.is_array or key not in sheet.names:
+    if id_column or table.key or key not in sheet.names:
         return match_rows(table, sheet, id_column)
     rows, notes = match_rows(counted, sheet, key)
     ours = replace(table, cells=table.cells.filter(pa.array(rows >= 0)))

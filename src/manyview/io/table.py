@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from manyview.arrays import Array
 from manyview.errors import InputError, listing
 
 Column: TypeAlias = Any  # an Arrow array; PyArrow ships no types
@@ -21,11 +23,25 @@ UNNAMED_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a text file is written. None leaves a setting to be found from the file."""
+    """How a file is written. None leaves a setting to be found from the file."""
 
     encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
+    worksheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A dense or sparse matrix that lies beside a table's columns, with a row for each of its."""
+
+    load: Callable[[], Any]
+    width: int
+    columns: Sequence[str] | None = None  # the genes of an AnnData
+
+    @classmethod
+    def of(cls, values: Any) -> "Grid":
+        return cls(lambda: values, values.shape[1])
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,8 @@ class Table:
     cells: pa.Table
     dialect: Dialect
     notes: tuple[str, ...] = ()
+    key: str | None = None  # the column that names the rows, in a format that has one
+    matrices: Mapping[str, Grid] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return int(self.cells.num_rows)
@@ -51,26 +69,68 @@ class Table:
 
     @property
     def is_array(self) -> bool:
-        """Whether the rows are known by their position alone."""
+        """Whether the file is one bare array."""
         return self.path.suffix.lower() == ".npy" and VALUES in self.header
 
     @property
+    def by_position(self) -> bool:
+        """Whether the format knows its rows by their position alone."""
+        return self.key == ROW
+
+    @cached_property
+    def numbers(self) -> dict[str, tuple[Array, Array]]:
+        """What `read_numbers` has found so far, so that no column is parsed twice."""
+        return {}
+
+    @property
     def content(self) -> list[str]:
-        """The columns that may hold features or labels: for an array, its values alone."""
-        return [VALUES] if self.is_array else self.names
+        """The columns that are features unless the user says otherwise: none beside a matrix."""
+        return [VALUES] if self.is_array else [] if self.matrices else self.names
+
+    def features(self, *leave_out: str, views: Mapping[str, str] | None = None) -> Any:
+        """`X` for an estimator, as `manyview label` would choose it, less the named columns.
+
+        One view comes as a frame or a matrix, and several as a dict. `views` is as `--view`.
+        """
+        from manyview.io.views import read_views
+
+        for name in leave_out:
+            self.column(name)
+        found = read_views(self, views or {}, {}, set(leave_out), (), None).values
+        return found if len(found) > 1 else next(iter(found.values()))
+
+    def labels(self, name: str, unlabelled: Sequence[str] = ()) -> Array:
+        """`y` for an estimator: None for a blank, and for the `unlabelled` values."""
+        from manyview.io.labels import read_labels
+
+        return read_labels(self, name, unlabelled)[0]
+
+    def spelled(self, name: str) -> str:
+        """This table's spelling of a name that may differ in case, or else the name."""
+        alike = [own for own in self.names if own.casefold() == name.casefold()]
+        return alike[0] if len(alike) == 1 else name
+
+    def has(self, name: str) -> bool:
+        return bool(self.cells.schema.get_field_index(name) >= 0)
 
     def column(self, name: str) -> Column:
-        if self.cells.schema.get_field_index(name) < 0:
+        if not self.has(name):
             raise self.lacks(name)
         return self.cells[name]
 
     def text(self, name: str) -> Column:
         """A column as trimmed text, null where blank."""
-        column = self.column(name)
-        if pa.types.is_floating(column.type):
-            column = blanked(column, pc.is_nan(column))
-        text = pc.utf8_trim_whitespace(as_text(column))
-        return blanked(text, pc.equal(text, ""))
+        if name not in self._texts:
+            column = self.column(name)
+            if pa.types.is_floating(column.type):
+                column = blanked(column, pc.is_nan(column))
+            text = pc.utf8_trim_whitespace(as_text(column))
+            self._texts[name] = blanked(text, pc.equal(text, ""))
+        return self._texts[name]
+
+    @cached_property
+    def _texts(self) -> dict[str, Column]:
+        return {}
 
     def with_column(self, name: str, column: Column) -> "Table":
         cells = self.cells.append_column(name, column)
@@ -78,10 +138,13 @@ class Table:
 
     def lacks(self, name: str) -> InputError:
         """The error for a column that is not there, with the nearest that is."""
-        near = get_close_matches(name, self.names, n=1)
+        alike = self.spelled(name)
+        near = [alike] if alike != name else get_close_matches(name, self.names, n=1)
         hint = f"Did you mean {near[0]!r}?" if near else f"It has {listing(self.names)}."
         if len(self.header) == 1 and self.dialect.delimiter:
             hint += " If that is several columns, give --delimiter."
+        if self.matrices:
+            hint += f" Its matrices are {listing(self.matrices)}."
         return InputError(f"{self.path} has no column {name!r}. {hint}")
 
     def fault(self, name: str, row: int, problem: str) -> InputError:
@@ -101,6 +164,8 @@ def as_text(column: Column) -> Column:
 
 
 def blanked(column: Column, where: Column) -> Column:
+    if not pc.any(where).as_py() and not where.null_count:
+        return column
     return pc.if_else(where, pa.scalar(None, column.type), column)
 
 

@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from manyview.arrays import Sparse
 from manyview.errors import InputError, listing
+from manyview.io import hif
 from manyview.io.cohort import Cohort, make_cohort
+from manyview.io.joins import id_in
 from manyview.io.label_files import Roles, join_labels, target_in
 from manyview.io.links import read_graph, read_hyperedges
 from manyview.io.read import read_table
-from manyview.io.table import ROW, Dialect, Table
-from manyview.io.views import plan_views, select_columns, view_file, view_frames
+from manyview.io.table import Dialect, Table
+from manyview.io.views import read_views, select_columns, view_file
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Task:
     """The arguments of `fit`, and the recipe for reading new rows."""
 
     cohort: Cohort
-    views: dict[str, pd.DataFrame]
+    views: dict[str, Any]
     hyperedges: Sparse | None
     graphs: dict[str, Sparse]
     recipe: dict[str, Any]
@@ -63,7 +64,7 @@ def read_task(request: Request) -> Task:
     target = request.target or _only_target(table, label_files, request)
     joined = join_labels(table, label_files, target, request.id_column, request)
     table, notes = joined.table, [*table.notes, *joined.notes]
-    id_column = request.id_column or (ROW if table.is_array else None)
+    id_column = request.id_column or table.key
     if id_column:
         table.column(id_column)
 
@@ -74,28 +75,35 @@ def read_task(request: Request) -> Task:
     selections = {view: source for view, source in request.views.items() if view not in files}
     categories = _named(request.categories, tables)
     cohort = make_cohort(joined, id_column, target, request, np.arange(len(table)), categories)
-    layout, layout_notes = plan_views(table, selections, files, reserved, categories)
-    views, view_notes = view_frames(table, layout, files, request.id_column)
-    notes += layout_notes + view_notes
+    views = read_views(table, selections, files, reserved, categories, request.id_column)
+    notes += views.notes
 
     def linked(read: Any, path: Path) -> Sparse:
         if id_column is None:
             raise InputError(f"{path} refers to rows by ID. Name the table's ID column with --id.")
-        matrix, link_notes = read(read_table(path, request.dialect), table, id_column)
+        is_hif = read is read_hyperedges and path.suffix.lower() in hif.ENDINGS
+        links = hif.read_hif(path) if is_hif else read_table(path, request.dialect)
+        matrix, link_notes = read(links, table, id_column)
         notes.extend(link_notes)
         return matrix
 
     hyperedges = linked(read_hyperedges, request.hyperedges) if request.hyperedges else None
     graphs = {name: linked(read_graph, path) for name, path in request.graphs.items()}
-    recipe = {"id": request.id_column, "layout": layout, "files": list(files)}
-    return Task(cohort, views, hyperedges, graphs, recipe, notes)
+    recipe = {
+        "id": request.id_column,
+        "layout": views.layout,
+        "matrices": views.matrices,
+        "files": list(files),
+    }
+    return Task(cohort, views.values, hyperedges, graphs, recipe, notes)
 
 
 def _only_target(table: Table, label_files: Sequence[Table], request: Request) -> str:
     """The column of labels, where `--target` does not name it."""
     if label_files:
-        taken = [request.id_column, *request.others, ROW if table.is_array else None]
-        return target_in(label_files[0], taken)
+        file = label_files[0]
+        key = id_in(file, table, request.id_column or table.key)
+        return target_in(file, [key, file.key, table.key, *request.others])
     raise InputError(f"Name the column of labels with --target: {listing(table.names)}.")
 
 

@@ -4,18 +4,20 @@ import codecs
 import gzip
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
+from manyview.arrays import Array
 from manyview.errors import InputError
 from manyview.files import replacing
-from manyview.io.table import VALUES, Column, Table, as_text
+from manyview.io import excel, h5ad
+from manyview.io.table import VALUES, Column, Dialect, Table, as_text
 
-_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet")
+_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx", ".h5ad")
 _CELLS_AT_ONCE = 5_000_000
 
 
@@ -25,6 +27,8 @@ def check_outputs(
     """Refuse, before any work is done, outputs that cannot be written or would replace an input."""
     if table and not table.name.lower().endswith(_ENDINGS):
         raise InputError(f"Cannot write {table}: wanted a name that ends in {', '.join(_ENDINGS)}.")
+    if table and table.suffix.lower() == ".h5ad":
+        h5ad.library(table)
     taken = dict.fromkeys(filter(None, inputs), "an input")
     for path in filter(None, [table, *others]):
         target = path.resolve()
@@ -41,8 +45,17 @@ def check_outputs(
         taken[path] = "another output"
 
 
-def write_table(table: Table, path: Path) -> None:
-    """Write the table whole or not at all. An array's values are not copied, only its rows."""
+def check_room(table: Table, path: Path | None) -> None:
+    """Refuse a format that could not hold the table."""
+    if path and path.suffix.lower() == ".xlsx":
+        excel.check_room(len(table), len(table.header), path)
+
+
+def write_table(table: Table, path: Path, arrays: Mapping[str, Array] | None = None) -> None:
+    """Write the table whole or not at all. An array's values are not copied, only its rows.
+
+    Only an AnnData has a place for `arrays`.
+    """
     if table.is_array:
         cells = table.cells.drop_columns(VALUES)
         header = cells.column_names
@@ -52,17 +65,27 @@ def write_table(table: Table, path: Path) -> None:
     with replacing(path) as draft:
         if name.endswith(".parquet"):
             pyarrow.parquet.write_table(cells, draft)
-            return
-        # A file from a spreadsheet should open there again: keep its marks, and flag the Unicode.
-        delimiter = ";" if dialect.delimiter == ";" else ","
-        if name.removesuffix(".gz").endswith(".tsv"):
-            delimiter = "\t"
-        with gzip.open(draft, "wb", 6) if name.endswith(".gz") else draft.open("wb") as file:
-            if dialect.encoding not in (None, "utf_8"):
-                file.write(codecs.BOM_UTF8)
-            file.write(_lines([pa.array([title]) for title in header], delimiter))
-            for batch in cells.to_batches(max(1, _CELLS_AT_ONCE // len(header))):
-                file.write(_lines([_text(c, dialect.decimal) for c in batch.columns], delimiter))
+        elif name.endswith(".h5ad"):
+            h5ad.write_h5ad(table, draft, arrays or {})
+        elif name.endswith(".xlsx"):
+            excel.write_workbook(header, cells, dialect, draft)
+        else:
+            _write_text(header, cells, dialect, draft, name)
+
+
+def _write_text(
+    header: Sequence[str], cells: pa.Table, dialect: Dialect, draft: Path, name: str
+) -> None:
+    # A file from a spreadsheet should open there again: keep its marks, and flag the Unicode.
+    delimiter = ";" if dialect.delimiter == ";" else ","
+    if name.removesuffix(".gz").endswith(".tsv"):
+        delimiter = "\t"
+    with gzip.open(draft, "wb", 6) if name.endswith(".gz") else draft.open("wb") as file:
+        if dialect.encoding not in (None, "utf_8"):
+            file.write(codecs.BOM_UTF8)
+        file.write(_lines([pa.array([title]) for title in header], delimiter))
+        for batch in cells.to_batches(max(1, _CELLS_AT_ONCE // len(header))):
+            file.write(_lines([_text(c, dialect.decimal) for c in batch.columns], delimiter))
 
 
 def _text(column: Column, decimal: str | None) -> Column:
