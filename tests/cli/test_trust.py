@@ -81,9 +81,10 @@ def test_the_summary_names_rows_and_columns(run, pets, capsys):
 
 
 def test_doubtful_rows_are_left_blank(run, pets):
-    pets.loc[89, list("abcdefgh")] = 1.25
+    between = [*range(20), 89]  # the classes overlap there, so that some answers are wrong
+    pets.loc[between, list("abcdefgh")] = 1.25 + np.random.default_rng(1).normal(0, 0.3, (21, 8))
     pets.to_csv("pets.csv", index=False)
-    doubt = "--precision 0.9 --coverage 0.9 --json"
+    doubt = "--precision 0.95 --coverage 0.9 --json"
     for line in (f"{LABEL} --model m {doubt}", f"predict m pets.csv --out out.csv {doubt}"):
         summary, out = strict(run(line)), cells("out.csv")[60:]
         low = out["confidence"].astype(float) < summary["unassigned"]["threshold"] - 1e-4
