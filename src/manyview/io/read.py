@@ -7,14 +7,12 @@ from pathlib import Path
 import pyarrow.parquet
 
 from manyview.errors import InputError
-from manyview.io.binary import read_array, read_npy, read_variables
+from manyview.io.binary import read_array, read_variables
 from manyview.io.delimited import read_delimited
 from manyview.io.excel import read_workbook
 from manyview.io.guards import check_size, reading
 from manyview.io.h5ad import read_h5ad
 from manyview.io.table import Dialect, Table, unique_names
-
-__all__ = ["names_a_table", "read_npy", "read_table", "reading"]
 
 
 def _read_parquet(path: Path, _: Dialect) -> Table:
