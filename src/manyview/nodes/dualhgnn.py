@@ -65,7 +65,7 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     belief = belief_from(proba)[:, None]
     opinions = Opinions(1 - belief.sum((1, 2)), (WHOLE,), belief, np.ones_like(proba[:, :1]))
     answers = Answers(proba, array(best.hidden), opinions)
-    incidence = sp.csrarray(best.hypergraph.pattern.to_scipy(best.hypergraph.weight).T)
+    incidence = sp.csr_array(best.hypergraph.pattern.to_scipy(best.hypergraph.weight).T)
     return Outcome(
         Attached.of(space, coordinates, answers), answers, n_iter, extras={"hypergraph_": incidence}
     )
