@@ -20,7 +20,7 @@ def test_molecules(run):
     ]
     Path("new.csv").write_text("smiles\nCC(C)CN\nC1C\nCC(C)CO\n")
     run("predict m new.csv --out out.csv")
-    assert cells("out.csv")["predicted"].tolist()[::2] == ["N", "O"]
+    assert cells("out.csv")["predicted"].tolist() == ["N", "", "O"]
     run("embed m new.csv --out out.csv")
     assert cells("out.csv")["smiles"].tolist() == ["CC(C)CN", "C1C", "CC(C)CO"]
 
@@ -57,10 +57,11 @@ def test_sessions_of_one_person_are_in_one_fold(run):
         values[0, 1] += person % 2
         name = f"sub-{person}_ses-{session}_task-rest_seg-Tian_stat-pearsoncorrelation_relmat.tsv"
         frame = pd.DataFrame(values + values.T, list("abcd"), list("abcd"))
-        frame.to_csv(folder / name, sep="\t", index_label="Node")
+        for atlas in ("Tian", "HCP"):
+            frame.to_csv(folder / name.replace("Tian", atlas), sep="\t", index_label="Node")
     people = "".join(f"sub-{person}\t{person % 2}\n" for person in range(12))
     Path("xcp/participants.tsv").write_text("participant_id\till\n" + people)
-    summary = run("classify xcp --out out.csv --folds folds.csv --model m --quick --json")
+    summary = run("classify xcp --atlas HCP --out out.csv --folds folds.csv --model m --quick --json")
     assert json.loads(summary)["labelled"] == {"0": 12, "1": 12}
     folds = cells("folds.csv")
     assert set(folds.groupby(folds["scan"].str[:-6])["fold"].nunique()) == {1}

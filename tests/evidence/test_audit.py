@@ -11,21 +11,21 @@ def normal(*shape, seed=0):
 def test_copies_are_found_in_one_view_or_all():
     a, b = normal(80, 40), normal(80, 40, seed=1)
     a[7], b[7], b[30] = a[3], b[3], b[20] + 0.05 * a[0]
-    pairs, views = near_copies({"a": a, "b": b})
+    pairs, views = near_copies({"a": a, "b": b}, 80)
     assert (pairs.tolist(), views) == ([[3, 7], [20, 30]], ("all", "b"))
 
 
 def test_a_table_with_every_row_twice():
-    assert len(near_copies({"a": np.repeat(normal(50, 10), 2, 0)})[0]) == 50
+    assert len(near_copies({"a": np.repeat(normal(50, 10), 2, 0)}, 100)[0]) == 50
 
 
 @pytest.mark.parametrize("width", [1, 2, 5, 50])
 def test_rows_that_are_merely_close_are_no_copies(width):
-    assert len(near_copies({"a": normal(300, width)})[0]) <= 1
+    assert len(near_copies({"a": normal(300, width)}, 300)[0]) <= 1
 
 
 def test_a_few_patterns_repeated_are_no_copies():
-    assert not len(near_copies({"a": np.sign(normal(300, 3))})[0])
+    assert not len(near_copies({"a": np.sign(normal(300, 3))}, 300)[0])
 
 
 def test_a_giveaway_is_a_column_in_the_classes_order_or_a_code_of_them():

@@ -1,9 +1,11 @@
 """Running a saved model of either kind on new data, for `predict` and `embed`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 import manyview
 from manyview import progress
@@ -15,6 +17,7 @@ from manyview.io.answers import weight_columns
 from manyview.io.graphs.read import read_graphs
 from manyview.io.graphs.source import Location
 from manyview.io.h5ad import result_arrays
+from manyview.io.matrices import take_rows
 from manyview.io.new_rows import read_new_rows
 from manyview.io.read import read_table
 from manyview.io.table import Column, Table
@@ -31,10 +34,15 @@ class Applied:
     notes: list[str]
     weights: dict[str, Column]
     summary: Summary
+    rows: Array | None = None  # those answered, if not all
 
     @property
     def arrays(self) -> dict[str, Array]:
-        return result_arrays(self.model.classes_, self.answers.proba, self.answers.embedding)
+        found = [self.answers.proba, self.answers.embedding]
+        if self.rows is not None:
+            origin = pd.Index(self.rows).get_indexer(range(len(self.table)))
+            found = [take_rows(values, origin, self.table) for values in found]
+        return result_arrays(self.model.classes_, *found)
 
 
 def apply_model(
@@ -52,13 +60,12 @@ def apply_model(
         if isinstance(model, manyview.GraphClassifier):
             if view_files:
                 raise InputError(f"{model_file} is a model of graphs. Leave out --view.")
-            at = replace(at, id_column=at.id_column or model.metadata_.get("id"))
-            source = read_graphs(at)
+            source = read_graphs(at.as_fitted(model.metadata_))
             check_outputs(out, [], source.files)
-            answers = model.answer(source.graphs())
+            answers = model.answer(source.readable_graphs())
             opinions = answers.opinions
             extras = weight_columns(opinions), graphs_summary(source, opinions)
-            return Applied(source.table, model, answers, list(source.notes), *extras)
+            return Applied(source.table, model, answers, list(source.notes), *extras, source.rows)
         if at.nodes or at.subject_axis or at.path.is_dir():
             raise InputError(f"{model_file} is a model of a table's rows, and cannot take graphs.")
         table, recipe = read_table(at.path, at.dialect), model.metadata_.get("recipe")

@@ -55,5 +55,5 @@ def embed(
     columns = embedding_columns(embedding, kmeans.fit_predict(embedding))
     if out.suffix.lower() == ".h5ad":  # the embedding goes in obsm
         columns = {"cluster": columns["cluster"]}
-    _, summary = deliver(new.table, columns, out, new.notes, arrays=new.arrays)
+    _, summary = deliver(new.table, columns, out, new.notes, new.rows, new.arrays)
     show(summary | new.summary | {"dimensions": embedding.shape[1]}, as_json)

@@ -36,5 +36,5 @@ def predict(
     )
     new = apply_model(model, at, options.named_files("--view", view), out, device, allow_missing)
     columns, doubts = doubt.columns(new.model, new.answers.proba, new.answers.opinions)
-    _, summary = deliver(new.table, columns | new.weights, out, new.notes, arrays=new.arrays)
+    _, summary = deliver(new.table, columns | new.weights, out, new.notes, new.rows, new.arrays)
     show(summary | doubts | new.summary, as_json)

@@ -37,13 +37,12 @@ class Plain:
 def audit(plain: Plain, task: Task) -> tuple[Audit, Task]:
     """The findings, and the task with near-copies joined into groups."""
     labelled, truth = task.labelled, task.codes[task.labelled]
-    pairs, views = near_copies(plain.views)
-    kept = pairs.max(1) < len(labelled)
+    pairs, views = near_copies(plain.views, len(labelled))
     # A class whose labels are all alike is a tight class, and could not be scored in one fold.
-    family = linked(pairs[kept], len(labelled))
+    family = linked(pairs, len(labelled))
     tight = np.bincount(np.unique(np.c_[truth, family], axis=0)[:, 0], None, task.n_classes) == 1
-    first, second = truth[pairs[kept]].T
-    kept[kept] = (first != second) | ~tight[first]
+    first, second = truth[pairs].T
+    kept = (first != second) | ~tight[first]
     pairs, views = pairs[kept], tuple(compress(views, kept))
     named = tuple(plain.names[at] for at in giveaways(plain.columns[: len(truth)], truth))
     groups = linked(task.groups[labelled[pairs]], task.groups.max() + 1)[task.groups]

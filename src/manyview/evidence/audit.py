@@ -24,8 +24,11 @@ class Audit:
     giveaways: tuple[str, ...]  # columns that alone give the label away
 
 
-def near_copies(views: Mapping[str, Matrix]) -> tuple[Array, tuple[str, ...]]:
-    """The pairs of rows that are alike in all views or in one, and in which."""
+def near_copies(views: Mapping[str, Matrix], count: int) -> tuple[Array, tuple[str, ...]]:
+    """Pairs among the first `count` rows that are alike in all views or in one, and in which.
+
+    Each copy is paired with the first of its family. The other rows show what is usual.
+    """
     rng = np.random.default_rng(0)
     sketches = {name: _sketch(matrix, rng) for name, matrix in views.items()}
     searched = {"all": np.sum(list(sketches.values()), 0)}
@@ -33,8 +36,14 @@ def near_copies(views: Mapping[str, Matrix]) -> tuple[Array, tuple[str, ...]]:
         searched |= {name: part for name, part in sketches.items() if views[name].shape[1] >= _WIDE}
     found: dict[tuple[int, int], str] = {}
     for name, points in searched.items():
-        for first, second in _close_pairs(points).tolist():
-            found.setdefault((first, second), name)
+        family = linked(_close_pairs(points), len(points))[:count]
+        _, first, family, size = np.unique(
+            family, return_index=True, return_inverse=True, return_counts=True
+        )
+        # Very many alike are a common pattern, such as an empty graph, and no copies.
+        copies = (first[family] != np.arange(count)) & (size[family] <= max(5, count // 20))
+        for row in np.flatnonzero(copies).tolist():
+            found.setdefault((int(first[family[row]]), row), name)
     return np.array(list(found), int).reshape(-1, 2), tuple(found.values())
 
 
@@ -66,11 +75,7 @@ def _close_pairs(points: Array) -> Array:
         return np.zeros((0, 2), int)
     dimension = np.log(2) / np.log(max(usual / halfway, 1.001))
     row, column = np.nonzero(distance <= usual * max(min(0.4, 1e-4 ** (1 / dimension)), 1e-4))
-    pairs = np.unique(np.sort(np.c_[row, index[row, column]], 1), axis=0)
-    # Very many alike are a common pattern, such as an empty graph, and no copies.
-    component = linked(pairs, n)
-    few: Array = pairs[np.bincount(component)[component[pairs[:, 0]]] <= max(5, n // 20)]
-    return few
+    return np.stack([row, index[row, column]], 1)
 
 
 def giveaways(columns: Array, truth: Array) -> Array:

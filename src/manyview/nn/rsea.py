@@ -25,7 +25,7 @@ class RSEASettings:
     enhancement: Literal["reliable", "fixed"] = "reliable"  # "fixed" is the ablation RSEA-1
     fixed_rounds: int = 2  # under "fixed": 15% of the nodes; 0 enhances none
     reliable_aggregation: bool = True  # False is the ablation RSEA-2
-    regularisation: float = 1e-3  # λ
+    regularisation: float = 0.02  # λ
     refresh_every: int = 10  # epochs between new orders of the nodes in later layers
     learning_rate: float = 0.01
     halve_every: int = 25

@@ -16,7 +16,9 @@ from manyview.nodes.space import Space
 
 _MOST_PAIRS = 100_000_000
 # An epoch here is one step, where a graph task's has many.
-RSEA_DEFAULTS = RSEASettings(halve_every=100, patience=30, max_epochs=200, refresh_every=50)
+RSEA_DEFAULTS = RSEASettings(
+    regularisation=0.001, halve_every=100, patience=30, max_epochs=200, refresh_every=50
+)
 
 
 def fit_rsea(rows: Rows, links: Links, settings: RSEASettings, task: Task) -> Outcome[Rows]:
