@@ -60,3 +60,10 @@ def test_the_baseline_is_the_logistic_regression_that_a_user_would_run():
     plain = make_pipeline(StandardScaler(), LogisticRegression())
     theirs = cross_val_predict(plain, edges, y == 0, cv=PredefinedSplit(estimate.folds))
     assert estimate.logistic.accuracy == (theirs == (y == 0)).mean()
+
+
+def test_the_unit_of_the_weights_changes_nothing():
+    A, y = connectomes(effect=0.3)
+    model = GraphClassifier(random_state=0, effort="quick")
+    usual, tiny, huge = (model.fit(A * unit, y).estimate_.proba for unit in (1, 1e-25, 1e25))
+    np.testing.assert_allclose([tiny, huge], [usual, usual], atol=0.01)

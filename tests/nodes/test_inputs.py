@@ -87,6 +87,7 @@ def test_links_label_rows_whose_features_say_little(kind):
         ({"hyperedges": sp.eye_array(5)}, r"shape \(5, 5\)"),
         ({"graphs": {"g": np.full((180, 180), np.nan)}}, "NaN"),
         ({"validation": np.ones(180, bool)}, "mark labelled rows"),
+        ({"X": pd.DataFrame({"id": [f"r{i}" for i in range(180)]})}, "never repeats"),
         ({"views": {"v": ["nope"]}}, "X lacks"),
         ({"X": {"a": np.ones((180, 2)), "b": np.ones((3, 2))}}, "same rows"),
         ({"X": pd.DataFrame({"t": ["a"] * 180, "r": [1, np.inf] * 90})}, "column 'r' of row 1"),

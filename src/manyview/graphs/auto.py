@@ -82,7 +82,7 @@ def fit_auto(
         reading = source.fit(_features(described, view, source.kinds), panel.labels_in(view))
         panel.add(name, name, reading, view=view if len(graphs.views) > 1 else None)
         if view in slopes and reading.slopes is not None:
-            slopes[view][source.kinds[0]] = array(reading.slopes.var(2, correction=0))
+            slopes[view][source.kinds[0]] = array(reading.slopes).var(2)
 
     by_copy = [panel.reliability(copy) for copy in range(len(panel.labels.known))]
     summary = _summary(described, by_copy[-1])

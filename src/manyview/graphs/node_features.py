@@ -27,7 +27,9 @@ class Scaler:
         known = ~np.isnan(values)
         count = np.maximum(known.sum(0), 1)
         mean = (np.sum(values, 0, np.float64, where=known) / count).astype(np.float32)
-        spread = np.sqrt(np.sum(np.square(values - mean), 0, np.float64, where=known) / count)
+        spread = np.sqrt(
+            np.sum(np.square(values - mean, dtype=float), 0, np.float64, where=known) / count
+        )
         varied = spread > 1e-6 * np.abs(mean)
         return cls(mean, np.divide(1, spread, np.zeros_like(mean), where=varied))
 

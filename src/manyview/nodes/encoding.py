@@ -135,7 +135,13 @@ class RowEncoder:
         }
         parts = _cut(layouts, tables)
         encoder = cls(layouts, {view: ViewEncoder.fit(part) for view, part in parts.items()})
-        return encoder, encoder._encode(parts)
+        rows = encoder._encode(parts)
+        if empty := [view for view, block in rows.items() if not block.values.shape[1]]:
+            raise InputError(
+                f"The views {listing(empty)} hold only text that never repeats, such as IDs or"
+                " sentences. Give numbers, categories or embeddings."
+            )
+        return encoder, rows
 
     def encode(self, X: Any) -> Rows:
         tables = _tables(X)

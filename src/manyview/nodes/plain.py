@@ -23,7 +23,7 @@ def plain_rows(rows: Rows, encoder: RowEncoder, chosen: Array) -> Plain:
         )
         spread = numbers.std(0)
         numbers = (numbers - numbers.mean(0)) / np.where(spread > 1e-12, spread, np.inf)
-        views[view] = np.hstack([numbers, *hot]) if values.shape[1] else np.zeros((len(values), 1))
+        views[view] = np.hstack([numbers, *hot])
         columns += [numbers, *(part @ np.arange(1, part.shape[1] + 1)[:, None] for part in hot)]
         own, coded = encoder.column_names(view), encoder.views[view].levels
         ordered = [name for at, name in enumerate(own) if at not in coded] + [

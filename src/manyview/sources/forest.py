@@ -15,7 +15,7 @@ from manyview.arrays import Array
 from manyview.sources.protocol import Labels, Reading, log_shares, tensor
 from manyview.store import record
 
-_MOST_LABELS = 4000  # for one tree; each draws its own
+_MOST_LABELS = 8000  # for one tree; each draws its own
 _FLOOR = 0.1
 _PATHS = 2**19  # followed at once
 

@@ -14,7 +14,7 @@ from manyview.sources.protocol import Labels, Reading, array, tensor
 from manyview.sparse import Pattern, weighted_sum
 from manyview.store import record
 
-MOST_ANCHORS = 4000  # the solve is cubic in these; further labels only judge the result
+MOST_ANCHORS = 8000  # the solve is cubic in these; further labels only judge the result
 _ROWS = 4096  # scored at once
 
 Kernel = Literal["linear", "gaussian", "tanimoto"]  # the last is for sparse rows of 0 and 1
