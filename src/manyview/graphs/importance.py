@@ -72,9 +72,11 @@ def _shares(values: Array) -> Array:
 
 def _table(values: Array, **names: Array) -> dict[str, Array]:
     top = np.argsort(-values[-1], kind="stable")[: _MOST_EDGES if "source" in names else None]
-    ranks = rankdata(-values[:-1], "min", axis=1)[:, top].astype(int)
+    best, worst = (
+        rankdata(-values[:-1], ties, axis=1)[:, top].astype(int) for ties in ("min", "max")
+    )
     return {name: column[top] for name, column in names.items()} | {
         "importance": _shares(values)[-1, top],
-        "best_rank": ranks.min(0),
-        "worst_rank": ranks.max(0),
+        "best_rank": best.min(0),
+        "worst_rank": worst.max(0),
     }
