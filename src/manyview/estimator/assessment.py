@@ -98,9 +98,11 @@ def permuted(method: Method, estimate: Estimate, task: Task, permutations: int) 
 
 
 def _out_of_fold(method: Method, outcome: Outcome[Any], task: Task) -> Array:
+    return refit_by_fold(method, task) if outcome.held_out is None else outcome.held_out
+
+
+def refit_by_fold(method: Method, task: Task) -> Array:
     """Each label's probabilities from a whole fit that never saw its fold's labels."""
-    if outcome.held_out is not None:
-        return outcome.held_out
     labelled, folds = task.labelled, task.folds()
     proba = np.empty((len(labelled), task.n_classes), np.float32)
     for fold in track(np.unique(folds), "Cross-validating"):

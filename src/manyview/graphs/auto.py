@@ -1,7 +1,7 @@
 """The default method for graphs: describe each view a few ways, and let reliable sources lead."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from manyview.arrays import Array, Matrix
+from manyview.estimator.assessment import refit_by_fold
 from manyview.estimator.task import Outcome, Task
 from manyview.evidence import Answers
 from manyview.graphs.descriptors import Describer, Descriptors
@@ -25,6 +26,7 @@ from manyview.sparse.components import principal_axes
 from manyview.store import record
 
 _EMBEDDING = 64
+_MOST_TO_REFIT = 500  # labels
 
 
 class _Source(NamedTuple):
@@ -63,6 +65,21 @@ class FittedPanel:
 
 
 def fit_auto(
+    graphs: GraphSet, describer: Describer, described: Descriptors, quick: bool, task: Task
+) -> Outcome[GraphSet]:
+    """With few labels, the estimate comes from whole refits.
+
+    A copy's weights are learned from the other copies, which did see its fold. On a hundred
+    subjects with thousands of edges, that alone flatters the estimate by some points.
+    """
+    method = partial(_fit, graphs, describer, described, quick)
+    outcome = method(task)
+    if len(task.labelled) > _MOST_TO_REFIT or not task.folds().any():
+        return outcome
+    return replace(outcome, held_out=refit_by_fold(method, task))
+
+
+def _fit(
     graphs: GraphSet, describer: Describer, described: Descriptors, quick: bool, task: Task
 ) -> Outcome[GraphSet]:
     """Each source reads one view, so a view that an instance lacks is simply not heard."""
