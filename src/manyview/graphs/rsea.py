@@ -1,6 +1,6 @@
 """Fitting RSEA-MVGNN to graphs, in mini-batches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -15,6 +15,8 @@ from manyview.graphs.node_features import NodeEncoder
 from manyview.nn import RSEA, RSEASettings
 from manyview.progress import track
 from manyview.store import record
+
+_FULLY_REGULARISED = 1000  # labels; past these λ falls, as it would beside a summed loss
 
 
 @record("rsea-for-graphs")
@@ -47,10 +49,10 @@ def fit_rsea(graphs: GraphSet, settings: RSEASettings, task: Task) -> Outcome[Gr
             for part in split(graphs, rng.permutation(chosen), size)
         ]
 
+    fading = min(1, _FULLY_REGULARISED / len(taught))
+    faded = replace(settings, regularisation=settings.regularisation * fading)
     size = int(np.clip(len(taught) // 16, 32, 256))
-    model, n_iter = train_rsea(
-        lessons(taught, size), lessons(held, 1024), settings, task, pooled=True
-    )
+    model, n_iter = train_rsea(lessons(taught, size), lessons(held, 1024), faded, task, pooled=True)
     parameters = {name: value.cpu().numpy() for name, value in model.state_dict().items()}
     fitted = FittedRSEA(encoder, settings, parameters)
     return Outcome(fitted, fitted.answer(graphs, task.device), n_iter)
