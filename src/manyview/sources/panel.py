@@ -118,7 +118,7 @@ class Panel:
             prior = prior * [reliability[view] ** 2 if view else 1 for view in views]
         given = held_out[:, judges], labels.truth[judges], labels.class_weight, labels.counts[copy]
         fusion = fit_fusion(*given, prior)
-        if not self.clumping:
+        if not (self.clumping and self.roaming):
             return fusion
         roaming = np.isin(list(self.members), list(self.roaming))
         return fusion.toward(fit_fusion(*given, prior * roaming), self.clumping)
