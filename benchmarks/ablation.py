@@ -38,6 +38,8 @@ def with_network(case: Case, seed: int, method: str) -> Any:
 
     def concluding(self: Panel, *args: Any) -> Any:
         labels = self.labels
+        if len(labels.index) < len(network.estimate_.index):  # a refit, for the estimate alone
+            return conclude(self, *args)
         proba = np.repeat(network.label_distributions_[None], len(labels.known), 0)
         proba[labels.fold, labels.index] = network.estimate_.proba
         add(self, method, "", Reading(log_shares(labels.tensor(proba)), None), 2)

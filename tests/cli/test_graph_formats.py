@@ -61,7 +61,9 @@ def test_sessions_of_one_person_are_in_one_fold(run):
             frame.to_csv(folder / name.replace("Tian", atlas), sep="\t", index_label="Node")
     people = "".join(f"sub-{person}\t{person % 2}\n" for person in range(12))
     Path("xcp/participants.tsv").write_text("participant_id\till\n" + people)
-    summary = run("classify xcp --atlas HCP --out out.csv --folds folds.csv --model m --quick --json")
+    summary = run(
+        "classify xcp --atlas HCP --out out.csv --folds folds.csv --model m --quick --json"
+    )
     assert json.loads(summary)["labelled"] == {"0": 12, "1": 12}
     folds = cells("folds.csv")
     assert set(folds.groupby(folds["scan"].str[:-6])["fold"].nunique()) == {1}
