@@ -14,9 +14,10 @@ from manyview import NodeClassifier
 
 def simulated(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Ten classes of five overlapping clusters each, near a subspace of 12 dimensions."""
+    centres, mixing = 1.3 * rng.normal(size=(50, 12)), rng.normal(size=(12, 64))
     cluster = rng.integers(50, size=count)
-    latent = 1.3 * rng.normal(size=(50, 12))[cluster] + rng.normal(size=(count, 12))
-    X = (latent @ rng.normal(size=(12, 64))).astype(np.float32)
+    latent = centres[cluster] + rng.normal(size=(count, 12))
+    X = (latent @ mixing).astype(np.float32)
     return X + rng.standard_normal(X.shape, np.float32), cluster % 10
 
 
