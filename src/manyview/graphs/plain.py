@@ -8,9 +8,9 @@ from manyview.estimator.assessment import Plain
 from manyview.graphs.graph_set import GraphSet
 from manyview.graphs.node_features import Scaler
 from manyview.graphs.storage import Matrices, owners
-from manyview.graphs.subtrees import subtree_counts
+from manyview.graphs.subtrees import COLUMNS, subtree_counts
 
-_COLUMNS = 512
+_FOLDED_WIDTH = 512
 
 
 def plain_graphs(graphs: GraphSet) -> Plain:
@@ -27,10 +27,10 @@ def plain_graphs(graphs: GraphSet) -> Plain:
             ]
         else:
             found = sum(
-                subtree_counts(graphs, view, np.zeros(0, int), 2), sp.csr_array((count, 2**24))
+                subtree_counts(graphs, view, np.zeros(0, int), 2), sp.csr_array((count, COLUMNS))
             )
             folded = sp.csr_array(
-                (found.data, found.indices % _COLUMNS, found.indptr), (count, _COLUMNS)
+                (found.data, found.indices % _FOLDED_WIDTH, found.indptr), (count, _FOLDED_WIDTH)
             )
             weights = np.bincount(owners(view.offsets), view.weight, count)
             values = np.column_stack([folded.toarray(), weights, *sums]).astype(np.float32)
