@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -29,26 +30,47 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)")
 def read_delimited(path: Path, given: Dialect) -> Table:
     """Read a text table. Only a title and empty rows are left out, and the notes say so."""
     data, encoding = decode(path, given.encoding)
+    return next(read_blocks(path, [data], encoding, given))
+
+
+def read_blocks(
+    path: Path, blocks: Iterable[bytes], encoding: str, given: Dialect
+) -> Iterator[Table]:
+    """A table for each block of whole rows in UTF-8, with the notes on the file so far."""
+    blocks = iter(blocks)
+    data = next(blocks)
     head = [line[0].decode() for line in islice(_LINE.finditer(data), HEAD_ROWS)]
     delimiter = given.delimiter or _sniff(head)
     title, header, start = _find_header(path, head, delimiter)
-    body = pa.py_buffer(data)[len("".join(head[:start]).encode()) :]
-    rows = _parse(path, body, header, delimiter, start, b'"' in data)
-    check_size(path, len(rows), "rows")
-    _check_last_quote(path, data, rows)
-    cells = _without_empty_rows(rows) if len(header) > 1 else rows
+    offset, dialect = len("".join(head[:start]).encode()), None
+    met = parsed = kept = 0  # rows: all, those as wide as the header, and those not empty
+    while data:
+        body = pa.py_buffer(data)[offset:]
+        rows, skipped = _parse(path, body, header, delimiter, start, b'"' in data, met)
+        met, parsed = met + len(rows) + skipped, parsed + len(rows)
+        check_size(path, parsed, "rows")
+        if not (following := next(blocks, b"")):
+            _check_last_quote(path, data, rows, parsed)
+        cells = _without_empty_rows(rows) if len(header) > 1 else rows
+        if len(cells) or not kept:
+            last = cells
 
-    notes = skip_notes(path, title, len(rows) - len(cells), cells)
-    if encoding == "cp1252" and not given.encoding:
-        notes.append(f"{path.name}: read as Windows-1252. If that is wrong, give --encoding.")
-    dialect = Dialect(encoding, delimiter, given.decimal)
-    table = Table(path, tuple(header), cells, dialect, tuple(notes))
-    return replace(table, dialect=replace(dialect, decimal=given.decimal or decimal_mark(table)))
+        notes = skip_notes(path, title, parsed - kept - len(cells), last)
+        if encoding == "cp1252" and not given.encoding:
+            notes.append(f"{path.name}: read as Windows-1252. If that is wrong, give --encoding.")
+        table = Table(path, tuple(header), cells, Dialect(encoding, delimiter), tuple(notes))
+        if not dialect or not kept:
+            dialect = replace(table.dialect, decimal=given.decimal or decimal_mark(table))
+        yield replace(table, dialect=dialect, start=kept)
+        data, offset, kept = following, 0, kept + len(cells)
 
 
 def decode(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """The file as UTF-8 that ends in a newline, and the encoding that it had."""
-    raw = _contents(path)
+    return decode_bytes(path, _contents(path), encoding)
+
+
+def decode_bytes(path: Path, raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     matches = from_bytes(
         raw,
         cp_isolation=[encoding] if encoding else _ENCODINGS,
@@ -103,14 +125,22 @@ def _find_header(path: Path, head: list[str], delimiter: str) -> tuple[list[str]
 
 
 def _parse(
-    path: Path, body: pa.Buffer, header: list[str], delimiter: str, start: int, quoted: bool
-) -> pa.Table:
+    path: Path,
+    body: pa.Buffer,
+    header: list[str],
+    delimiter: str,
+    start: int,
+    quoted: bool,
+    before: int,
+) -> tuple[pa.Table, int]:
+    """The rows that follow `before` others, and how many short, empty ones were skipped."""
     names = unique_names(header)
     schema = pa.schema([(name, pa.string()) for name in names])
-    ragged = []
+    ragged, skipped = [], []
 
     def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
         if not row.text.strip(delimiter + " \t"):
+            skipped.append(row.number)
             return "skip"
         ragged.append(row)
         return "error"
@@ -132,27 +162,28 @@ def _parse(
         )
 
     if not body.size:
-        return schema.empty_table()
+        return schema.empty_table(), 0
     with suppress(pa.ArrowInvalid):  # threads are faster, but cannot say which row is at fault
-        return parse(careful=False)
+        return parse(careful=False), 0
     try:
-        return parse(careful=True)
+        return parse(careful=True), len(skipped)
     except pa.ArrowInvalid:
         if not ragged:
             raise
         row = ragged[0]
         raise InputError(
-            f"{path}, data row {row.number:,}: {row.text[:60]!r} has {row.actual_columns} cells, "
-            f"but the header on line {start} has {len(names)}. Mend or remove that row, or give "
-            f"--delimiter if the cells are not separated by {delimiter!r}."
+            f"{path}, data row {before + row.number:,}: {row.text[:60]!r} has "
+            f"{row.actual_columns} cells, but the header on line {start} has {len(names)}. Mend "
+            f"or remove that row, or give --delimiter if the cells are not separated by "
+            f"{delimiter!r}."
         ) from None
 
 
-def _check_last_quote(path: Path, data: bytes, rows: pa.Table) -> None:
+def _check_last_quote(path: Path, data: bytes, rows: pa.Table, number: int) -> None:
     """Arrow takes all that follows an unclosed quote for one cell, which would lose rows."""
     last = rows[-1][-1].as_py() if len(rows) else ""
     if last.endswith(("\r", "\n")) and data.endswith(last.replace('"', '""').encode()):
-        raise InputError(f"{path}, data row {len(rows):,}: a quote is never closed. Mend that row.")
+        raise InputError(f"{path}, data row {number:,}: a quote is never closed. Mend that row.")
 
 
 def _without_empty_rows(cells: pa.Table) -> pa.Table:

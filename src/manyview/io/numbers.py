@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, thousands marks, words for a missing value."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -95,14 +96,10 @@ def _read_numbers(table: Table, name: str) -> tuple[Array, Array]:
         with suppress(pa.ArrowInvalid):
             _floats(text[:1000])
             return _floats(text), np.empty(0, int)
-    spellings = pc.unique(text)  # a column of categories has few
-    cells, bare = np.asarray(pc.index_in(text, spellings)), _bare(spellings)
-    filled = np.asarray(bare.is_valid())[cells]
-    readings = {m: _read_with(bare, m)[cells] for m in ".,"}
-    faults = {m: np.flatnonzero(filled & np.isnan(readings[m])) for m in ".,"}
-    best = min(".,", key=lambda m: (len(faults[m]), m != mark))
+    readings, faults = read_both_ways(text)
+    table.marks[name] = best = likelier_mark({m: len(faults[m]) for m in ".,"}, mark)
     if mark is None and not any(map(len, faults.values())):
-        for row in np.flatnonzero(filled & (readings["."] != readings[","]))[:1]:
+        for row in np.flatnonzero(~np.isnan(readings["."]) & (readings["."] != readings[","]))[:1]:
             raise table.fault(
                 name,
                 row,
@@ -110,6 +107,20 @@ def _read_numbers(table: Table, name: str) -> tuple[Array, Array]:
                 "Give --decimal . or --decimal , to say which is the decimal mark.",
             )
     return readings[best], faults[best]
+
+
+def read_both_ways(text: Column) -> tuple[dict[str, Array], dict[str, Array]]:
+    """For each decimal mark: the values, and the rows whose cells are no numbers with it."""
+    spellings = pc.unique(text)  # a column of categories has few
+    cells, bare = np.asarray(pc.index_in(text, spellings)), _bare(spellings)
+    filled = np.asarray(bare.is_valid())[cells]
+    readings = {m: _read_with(bare, m)[cells] for m in ".,"}
+    return readings, {m: np.flatnonzero(filled & np.isnan(readings[m])) for m in ".,"}
+
+
+def likelier_mark(faults: Mapping[str, int], usual: str | None) -> str:
+    """The decimal mark with which fewer cells are no numbers; in a tie, the file's usual one."""
+    return min(".,", key=lambda mark: (faults[mark], mark != usual))
 
 
 def require_numbers(table: Table, name: str, remedy: str = "Mend or blank that cell.") -> Array:

@@ -16,13 +16,21 @@ from manyview.io.table import Dialect, Table, unique_names
 
 
 def _read_parquet(path: Path, _: Dialect) -> Table:
+    return parquet_table(path, open_parquet(path).read())
+
+
+def open_parquet(path: Path) -> pyarrow.parquet.ParquetDataset:
+    """The file, unless it is too large."""
     dataset = pyarrow.parquet.ParquetDataset(path)
     parts = [part.metadata for part in dataset.fragments]
     groups = [part.row_group(i) for part in parts for i in range(part.num_row_groups)]
     values = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
     check_size(path, sum(group.num_rows for group in groups), "rows")
     check_size(path, max(4 * values, sum(group.total_byte_size for group in groups)))
-    cells = dataset.read()
+    return dataset
+
+
+def parquet_table(path: Path, cells: pyarrow.Table) -> Table:
     header = tuple(cells.column_names)
     names = list(unique_names(header))
     if names != cells.column_names:

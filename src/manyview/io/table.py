@@ -59,6 +59,7 @@ class Table:
     notes: tuple[str, ...] = ()
     key: str | None = None  # the column that names the rows, in a format that has one
     matrices: Mapping[str, Grid] = field(default_factory=dict)
+    start: int = 0  # the rows before these, if the file is read in chunks
 
     def __len__(self) -> int:
         return int(self.cells.num_rows)
@@ -80,6 +81,11 @@ class Table:
     @cached_property
     def numbers(self) -> dict[str, tuple[Array, Array]]:
         """What `read_numbers` has found so far, so that no column is parsed twice."""
+        return {}
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """The decimal mark of each column for which `read_numbers` had to weigh the two."""
         return {}
 
     @property
@@ -150,8 +156,9 @@ class Table:
     def fault(self, name: str, row: int, problem: str) -> InputError:
         """The error for one cell."""
         value = self.text(name)[row].as_py() or ""
+        number = self.start + row + 1
         return InputError(
-            f"{self.path}, column {name!r}, data row {row + 1:,}: {value[:60]!r} {problem}"
+            f"{self.path}, column {name!r}, data row {number:,}: {value[:60]!r} {problem}"
         )
 
 
