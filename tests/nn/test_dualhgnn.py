@@ -22,7 +22,7 @@ def problem(device, share=0.6):
     return x, H0, candidates, Scaffold(neighbour_pattern(candidates.nonzero().T, N), original)
 
 
-@pytest.mark.parametrize("share", [0.6, 1.0])
+@pytest.mark.parametrize(("share", "same_hyperedges"), [(0.6, False), (1.0, False), (0.6, True)])
 @pytest.mark.parametrize(
     "changes",
     [
@@ -34,8 +34,11 @@ def problem(device, share=0.6):
         {"similarities": ("cosine",), "label_weight": 1.7, "connectivity": 0.4, "n_layers": 1},
     ],
 )
-def test_values_and_gradients_match_the_equations(device, changes, share):
+def test_values_and_gradients_match_the_equations(device, changes, share, same_hyperedges):
     x, H0, candidates, scaffold = problem(device, share)
+    if same_hyperedges:
+        H0, pattern = H0[:, :N] * candidates, scaffold.candidates
+        scaffold = Scaffold(pattern, Hypergraph(pattern, H0[pattern.col, pattern.row]))
     model = DualHGNN(5, 3, DualHGNNSettings(**SMALL | changes)).double().to(device)
     nodes, labels = torch.tensor([[0, 3, 5, 9], [0, 1, 2, 1]], device=device)
 

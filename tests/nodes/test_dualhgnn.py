@@ -12,16 +12,26 @@ def model(max_epochs=None, **settings):
     )
 
 
-def test_the_hypergraph_is_the_learned_one_beside_the_original(tmp_path):
+def test_the_hypergraph_is_the_learned_one_added_to_the_original(tmp_path):
     X, y = blobs()
     model(60).fit(X, keep(y, 3)).save(tmp_path / "model")
     H = load(tmp_path / "model").hypergraph_
-    assert H.shape == (180, 360)
-    assert (H[:, :180].diagonal() > 0).all()
-    member, centre = H[:, :180].nonzero()
+    assert H.shape == (180, 180)
+    assert (H.diagonal() > 0.5).all()
+    member, centre = H.nonzero()
     assert len(member) > 5 * 180
     assert (y[member] == y[centre]).all()
-    assert model(1, similarities=()).fit(X, keep(y, 3)).hypergraph_.shape == (180, 180)
+    original = model(1, similarities=()).fit(X, keep(y, 3)).hypergraph_
+    assert set(original.data) == {1}
+    assert (H[original.nonzero()] >= 0.5).all()
+    assert model(30, refresh_every=1).fit(X, keep(y, 3)).hypergraph_.nnz > original.nnz
+
+
+def test_given_hyperedges_stand_beside_the_learned_ones():
+    X, y = blobs()
+    given = [np.flatnonzero(y == c) for c in range(3)]
+    H = model(1).fit(X, keep(y, 3), hyperedges=given).hypergraph_
+    np.testing.assert_array_equal(H[:, 180:].toarray(), np.eye(3)[y] / 2)
 
 
 def test_validation_labels_stop_training_and_teach_nothing():

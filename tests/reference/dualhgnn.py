@@ -72,15 +72,22 @@ def layer(X, H, neighbours, W, alphas, delta2, first, last):
 
 
 def forward(model, X0, candidates, H0):
-    """The logits and Eq. 7, from the parameters of a `manyview.nn.DualHGNN`."""
+    """The logits and Eq. 7, from the parameters of a `manyview.nn.DualHGNN`.
+
+    A square H0 has the learned hypergraph's own hyperedges.
+    """
     s, H, loss = model.settings, H0, 0
     if s.similarities:
         P, weights = model.learner.embed.weight.T, model.learner.view_weight
         X, H, consistency = learn(
             X0, P, weights, s.similarities, s.similarity_threshold, candidates
         )
-        H = torch.cat([s.learned_share * H, (1 - s.learned_share) * H0], 1)
-        terms = equation_7(X, H, consistency, candidates.sum(), candidates.sum() + (H0 > 0).sum())
+        eta, entries = s.learned_share, candidates.sum()
+        if H0.shape == H.shape:
+            H = eta * H + (1 - eta) * H0
+        else:
+            H, entries = torch.cat([eta * H, (1 - eta) * H0], 1), entries + (H0 > 0).sum()
+        terms = equation_7(X, H, consistency, candidates.sum(), entries)
         factors = s.smoothness, s.sparsity, s.connectivity, s.consistency
         loss = sum(factor * term for factor, term in zip(factors, terms, strict=True))
     X = X0

@@ -90,7 +90,7 @@ class DensityAwareAttention(nn.Module):
             neighbours = neighbour_pattern(edge_index, len(x))
             of_nodes = node_density(torch.cat(nodes, 1), neighbours, self.density_threshold)
             of_edges = hyperedge_density(graph, of_nodes)
-        by_edge, member = graph.pattern, graph.weight > 0
+        by_edge, member = graph.pattern, (graph.weight > 0).to(x.dtype)
         by_node, member_by_node = by_edge.transpose(member)
         outputs = []
         for node, vectors, from_edge in zip(
@@ -104,7 +104,7 @@ class DensityAwareAttention(nn.Module):
         return torch.cat(outputs, 1)
 
     def _activation(self, x: Tensor) -> Tensor:
-        return F.elu(x) if self.activate else x
+        return F.elu(x, inplace=True) if self.activate else x
 
 
 def _attend(
@@ -112,7 +112,7 @@ def _attend(
 ) -> Tensor:
     """Eq. 13 and 16: each row's attention over its members, raised by their density."""
     both = target.index_select(0, pattern.row) + source.index_select(0, pattern.col)
-    score = F.leaky_relu(both, 0.2).masked_fill(~member, _ABSENT)
+    score = F.leaky_relu(both, 0.2).add(1 - member, alpha=_ABSENT)
     if density is not None and len(score):
         low, high = density.aminmax()
         scaled = (density - low) / (high - low).clamp_min(1e-6) * score.detach().max().clamp_min(0)

@@ -54,7 +54,10 @@ class DualHGNNSettings:
 
 @dataclass(frozen=True, eq=False)
 class Scaffold:
-    """What stays fixed between epochs: the candidate pairs, and the original hypergraph H0."""
+    """What stays fixed between epochs: the candidate pairs, and the original hypergraph H0.
+
+    An H0 whose pattern is `candidates` itself has the learned hypergraph's own hyperedges.
+    """
 
     candidates: Pattern
     original: Hypergraph
@@ -67,7 +70,9 @@ class Scaffold:
         return Pattern(row, col, (n + second.shape[0], n))
 
     def merge(self, learned: Hypergraph, share: float) -> Hypergraph:
-        """Eq. 6 as [ηH, (1 - η)H0], since H0 may have other hyperedges than H."""
+        """Eq. 6, ηH + (1 - η)H0; or [ηH, (1 - η)H0] where H0 has other hyperedges than H."""
+        if self.original.pattern is self.candidates:
+            return Hypergraph(self.candidates, self.original.weight.lerp(learned.weight, share))
         weight = torch.cat([share * learned.weight, (1 - share) * self.original.weight])
         return Hypergraph(self._side_by_side, weight)
 
@@ -127,10 +132,12 @@ class DualHGNN(nn.Module):
         """
         scaffold, s = edge_index, self.settings
         if isinstance(scaffold, Tensor):
-            index = scaffold if hyperedge_index is None else hyperedge_index
-            ones = x.new_ones(index.shape[1])
-            original = Hypergraph.from_index(index, len(x), num_edges or len(x), ones)
-            scaffold = Scaffold(neighbour_pattern(scaffold, len(x)), original)
+            candidates = neighbour_pattern(scaffold, len(x))
+            original = Hypergraph(candidates, x.new_ones(len(candidates.row)))
+            if hyperedge_index is not None:
+                ones = x.new_ones(hyperedge_index.shape[1])
+                original = Hypergraph.from_index(hyperedge_index, len(x), num_edges or len(x), ones)
+            scaffold = Scaffold(candidates, original)
         graph, embedding, loss = scaffold.original, x, x.new_zeros(())
         if self.learner is not None:
             learned, embedding, inconsistency = self.learner(x, scaffold.candidates)

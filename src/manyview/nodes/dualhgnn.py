@@ -30,8 +30,7 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     space, coordinates = Space.fit(rows, settings.n_components)
     points, device = space.chart(coordinates), task.device
     near = neighbourhoods(points, settings.n_neighbors, task)
-    original = Hypergraph(*Pattern.from_scipy(_original(links, near), device))
-    scaffold = Scaffold(Pattern.from_scipy(near, device)[0], original)
+    scaffold = _scaffold(near, near, links, device)
 
     x = _INPUT_LENGTH * torch.tensor(points, device=device)
     codes = torch.tensor(task.codes, device=device)
@@ -44,7 +43,7 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
         nonlocal scaffold
         if settings.similarities and number and number % settings.refresh_every == 0:
             learned = neighbourhoods(array(outputs["last"].embedding), settings.n_neighbors, task)
-            scaffold = Scaffold(Pattern.from_scipy(near + learned, device)[0], original)
+            scaffold = _scaffold(near, learned, links, device)
         output = outputs["last"] = model(x, scaffold)
         step(model.loss(output, taught, codes[taught], weight))
         return float(F.cross_entropy(output.logits.detach()[watched], codes[watched], weight))
@@ -71,10 +70,10 @@ def fit_dualhgnn(rows: Rows, links: Links, settings: DualHGNNSettings, task: Tas
     )
 
 
-def _original(links: Links, near: Sparse) -> Sparse:
-    """H0 transposed: the given hyperedges if there are any, and else the neighbourhoods."""
-    given = [incidence.T for incidence in links.incidences().values()]
-    if not given:
-        return near
-    joined = sp.vstack(given, "csr")
-    return covering(joined.T).T
+def _scaffold(near: Sparse, learned: Sparse, links: Links, device: torch.device) -> Scaffold:
+    """Candidates are neighbours in either space. H0 is the given hyperedges, or else `near`."""
+    candidates, marks = Pattern.from_scipy(2 * near + learned, device)
+    if not links.names:
+        return Scaffold(candidates, Hypergraph(candidates, (marks > 1).float()))
+    given = covering(sp.hstack([*links.incidences().values()], "csr"))
+    return Scaffold(candidates, Hypergraph(*Pattern.from_scipy(given.T, device)))

@@ -26,7 +26,7 @@ def pair_dots(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
 
 def row_sums(pattern: Pattern, values: Tensor) -> Tensor:
     """The sum of each row's values: (entries,) -> (rows,)."""
-    return values.new_zeros(pattern.shape[0]).index_add(0, pattern.row, values)
+    return values.new_zeros(pattern.shape[0]).scatter_add_(0, pattern.row, values)
 
 
 def scale_pairs(pattern: Pattern, values: Tensor, factor: Tensor) -> Tensor:
@@ -36,10 +36,25 @@ def scale_pairs(pattern: Pattern, values: Tensor, factor: Tensor) -> Tensor:
 
 def row_softmax(pattern: Pattern, scores: Tensor) -> Tensor:
     """A softmax over each row's entries: (entries,) -> (entries,)."""
-    top = scores.new_zeros(pattern.shape[0])
-    top.scatter_reduce_(0, pattern.row, scores.detach(), "amax", include_self=False)
-    powers = (scores - top.index_select(0, pattern.row)).exp()
-    return powers / row_sums(pattern, powers).index_select(0, pattern.row)
+    return cast(Tensor, _RowSoftmax.apply(pattern, scores))  # type: ignore[no-untyped-call]
+
+
+class _RowSoftmax(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, pattern: Pattern, scores: Tensor) -> Tensor:
+        top = torch.segment_reduce(scores, "max", offsets=pattern.offsets, unsafe=True)
+        # The floor keeps denormal numbers, which are slow, out of later products.
+        shares = (scores - top.index_select(0, pattern.row)).clamp_min_(-50).exp_()
+        shares /= row_sums(pattern, shares).index_select(0, pattern.row)
+        ctx.pattern = pattern
+        ctx.save_for_backward(shares)
+        return shares
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor]:
+        (shares,), pattern = ctx.saved_tensors, ctx.pattern
+        mean = row_sums(pattern, grad * shares).index_select(0, pattern.row)
+        return None, (grad - mean) * shares
 
 
 class _WeightedSum(torch.autograd.Function):
@@ -75,6 +90,8 @@ class _PairDots(torch.autograd.Function):
         ctx.pattern = pattern
         ctx.save_for_backward(left, right)
         zeros = left.new_zeros(len(pattern.col))
+        if 1 < left.shape[1] < 8:  # these widths are several times slower than 8
+            left, right = (F.pad(x, (0, 8 - x.shape[1])) for x in (left, right))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
             mask = torch.sparse_csr_tensor(
