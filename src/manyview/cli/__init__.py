@@ -1,6 +1,7 @@
 """The `manyview` command. Commands import the library when run, so that `--help` is instant."""
 
 import io
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -27,9 +28,13 @@ for command in (label, classify, predict, embed, inspect, demo):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run a command and exit: 0 when done, 1 on bad input, 2 on bad usage, 130 on Ctrl-C."""
+    """Run a command and exit: 0 when done, 1 on bad input, 2 on bad usage.
+
+    Ctrl-C exits with 130 and SIGTERM with 143, once every unfinished file has been removed.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):  # a class's name may not fit the console
         sys.stdout.reconfigure(errors="backslashreplace")
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(arguments, prog_name="manyview")
     except (InputError, OSError) as error:
@@ -38,3 +43,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         print("Error: out of memory. Try fewer rows, columns or graphs.", file=sys.stderr)
         sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

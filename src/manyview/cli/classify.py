@@ -10,6 +10,7 @@ import manyview
 from manyview import progress
 from manyview.cli import options
 from manyview.cli.asking import Asking
+from manyview.cli.cluster import on_cluster
 from manyview.cli.doubt import Doubt
 from manyview.cli.findings import importance
 from manyview.cli.fitting import Fitting, Outputs
@@ -79,6 +80,7 @@ def classify(
     max_epochs: options.MaxEpochs = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
+    cluster: options.Cluster = None,
     model: options.SaveModel = None,
     report: options.Report = None,
     folds: options.Folds = None,
@@ -110,17 +112,18 @@ def classify(
         unlabelled=unlabelled or (),
     )
     doubt, asking = Doubt(precision, coverage, by_class), Asking(suggest, audit, sheet)
-    _, summary = run(
-        request,
-        GraphOutputs(out, model, doubt, asking, report, folds, importance=importance_file),
-        permutations=permutations,
-        method=method,
-        class_weight="balanced" if balance else None,
-        effort="quick" if quick else "full",
-        max_epochs=max_epochs,
-        random_state=seed,
-        device=device,
-    )
+    with on_cluster(cluster):
+        _, summary = run(
+            request,
+            GraphOutputs(out, model, doubt, asking, report, folds, importance=importance_file),
+            permutations=permutations,
+            method=method,
+            class_weight="balanced" if balance else None,
+            effort="quick" if quick else "full",
+            max_epochs=max_epochs,
+            random_state=seed,
+            device=device,
+        )
     show(summary, as_json)
 
 

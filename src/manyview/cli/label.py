@@ -9,6 +9,7 @@ from typer import Argument, Option
 import manyview
 from manyview.cli import options
 from manyview.cli.asking import Asking
+from manyview.cli.cluster import on_cluster
 from manyview.cli.doubt import Doubt
 from manyview.cli.findings import explanations
 from manyview.cli.fitting import Fitting, Outputs
@@ -64,6 +65,7 @@ def label(
     max_epochs: options.MaxEpochs = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
+    cluster: options.Cluster = None,
     model: options.SaveModel = None,
     report: options.Report = None,
     folds: options.Folds = None,
@@ -95,25 +97,26 @@ def label(
         graphs=options.named_files("--graph", graph),
         dialect=Dialect(encoding, delimiter, decimal, worksheet),
     )
-    _, summary = run(
-        request,
-        Outputs(
-            out,
-            model,
-            Doubt(precision, coverage, by_class),
-            Asking(suggest, audit, sheet),
-            report,
-            folds,
-            hypergraph,
-        ),
-        explain or (),
-        permutations=permutations,
-        method=method,
-        effort="quick" if quick else "full",
-        max_epochs=max_epochs,
-        random_state=seed,
-        device=device,
-    )
+    with on_cluster(cluster):
+        _, summary = run(
+            request,
+            Outputs(
+                out,
+                model,
+                Doubt(precision, coverage, by_class),
+                Asking(suggest, audit, sheet),
+                report,
+                folds,
+                hypergraph,
+            ),
+            explain or (),
+            permutations=permutations,
+            method=method,
+            effort="quick" if quick else "full",
+            max_epochs=max_epochs,
+            random_state=seed,
+            device=device,
+        )
     show(summary, as_json)
 
 

@@ -106,6 +106,10 @@ Quick = Annotated[bool, Option("--quick", help="Spend less effort, for a first l
 MaxEpochs = Annotated[int | None, Option(metavar="N", min=1, help="Train for at most N epochs.")]
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**32 - 1, help="The random seed.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
+Cluster = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="A Dask scheduler, to share out folds, permutations or files."),
+]
 SaveModel = Annotated[
     Path | None, Option(metavar="FILE", help="Save the model, for predict and embed.")
 ]

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -17,7 +18,7 @@ from manyview.arrays import Array, Matrix
 from manyview.estimator.task import Outcome, Task
 from manyview.evidence import Estimate
 from manyview.evidence.audit import Audit, giveaways, linked, near_copies
-from manyview.progress import track
+from manyview.parallel import at_hand, each
 
 Method = Callable[[Task], Outcome[Any]]
 
@@ -84,17 +85,20 @@ def qualified(estimate: Estimate, typical: bool, drawn_at_random: bool) -> Estim
 
 def permuted(method: Method, estimate: Estimate, task: Task, permutations: int) -> Estimate:
     """The estimate with its p-value: how often a whole refit on shuffled labels does as well."""
-    rng, scored, reached = (
-        np.random.default_rng(task.seed),
-        np.isin(task.labelled, estimate.index),
-        1,
-    )
-    for _ in track(range(permutations), "Permuting"):
-        shuffled = task.shuffled(rng)
-        proba = _out_of_fold(method, method(shuffled), shuffled)
-        chance = replace(estimate, truth=shuffled.codes[estimate.index], proba=proba[scored])
-        reached += chance.balanced_accuracy >= estimate.balanced_accuracy - 1e-12
+    # Each shuffle has its own seed, so that no order of running them changes the result.
+    seeds = np.random.SeedSequence(task.seed).spawn(permutations)
+    chance = np.array(each(partial(_by_chance, method, estimate, task), seeds, "Permuting"))
+    reached = 1 + int((chance >= estimate.balanced_accuracy - 1e-12).sum())
     return replace(estimate, p_value=reached / (permutations + 1))
+
+
+def _by_chance(
+    method: Method, estimate: Estimate, task: Task, seed: np.random.SeedSequence
+) -> float:
+    """The balanced accuracy of a refit on one shuffle of the labels."""
+    shuffled = _here(task).shuffled(np.random.default_rng(seed))
+    proba = _out_of_fold(method, method(shuffled), shuffled)[np.isin(task.labelled, estimate.index)]
+    return replace(estimate, truth=shuffled.codes[estimate.index], proba=proba).balanced_accuracy
 
 
 def _out_of_fold(method: Method, outcome: Outcome[Any], task: Task) -> Array:
@@ -104,11 +108,20 @@ def _out_of_fold(method: Method, outcome: Outcome[Any], task: Task) -> Array:
 def refit_by_fold(method: Method, task: Task) -> Array:
     """Each label's probabilities from a whole fit that never saw its fold's labels."""
     labelled, folds = task.labelled, task.folds()
+    hidden = [labelled[folds == fold] for fold in np.unique(folds)]
     proba = np.empty((len(labelled), task.n_classes), np.float32)
-    for fold in track(np.unique(folds), "Cross-validating"):
-        hidden = labelled[folds == fold]
-        proba[folds == fold] = method(task.hiding(hidden)).answers.proba[hidden]
+    answers = each(partial(_without, method, task), hidden, "Cross-validating")
+    proba[np.argsort(folds, kind="stable")] = np.concatenate(answers)
     return proba
+
+
+def _without(method: Method, task: Task, hidden: Array) -> Array:
+    proba: Array = method(_here(task).hiding(hidden)).answers.proba[hidden]
+    return proba
+
+
+def _here(task: Task) -> Task:
+    return replace(task, device=at_hand(task.device))
 
 
 def _baseline(plain: Plain, task: Task, folds: Array) -> Array:
