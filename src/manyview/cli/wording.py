@@ -164,6 +164,7 @@ def _line(title: str, say: Callable[[Any], str]) -> _Say:
 _PARTS: dict[str, _Say] = {
     "data": _line("Data", str),
     "dialect": _line("Read as", lambda found: ", ".join(f"{k} {v!r}" for k, v in found.items())),
+    "files": _line("Files", "{:,}".format),
     "rows": _line("Rows", "{:,}".format),
     "graphs": _line("Graphs", "{:,}".format),
     "columns": _columns,

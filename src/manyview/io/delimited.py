@@ -19,16 +19,17 @@ from charset_normalizer import from_bytes
 
 from manyview.errors import InputError
 from manyview.io.guards import check_size
-from manyview.io.header import HEAD_ROWS, header_at, skip_notes
+from manyview.io.margins import MARGIN, empty_row_notes, find_heading, find_totals
 from manyview.io.numbers import decimal_mark
 from manyview.io.table import Dialect, Table, unique_names
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)")
+_FILLED = re.compile(rb"[^\s,;|]")
 
 
 def read_delimited(path: Path, given: Dialect) -> Table:
-    """Read a text table. Only a title and empty rows are left out, and the notes say so."""
+    """Read a text table. The notes name the rows left out: a title, units, totals, empty ones."""
     data, encoding = decode(path, given.encoding)
     return next(read_blocks(path, [data], encoding, given))
 
@@ -39,23 +40,25 @@ def read_blocks(
     """A table for each block of whole rows in UTF-8, with the notes on the file so far."""
     blocks = iter(blocks)
     data = next(blocks)
-    head = [line[0].decode() for line in islice(_LINE.finditer(data), HEAD_ROWS)]
+    head = [line[0].decode() for line in islice(_LINE.finditer(data), MARGIN)]
     delimiter = given.delimiter or _sniff(head)
-    title, header, start = _find_header(path, head, delimiter)
+    header, line, start, margin_notes = _find_header(path, head, delimiter)
     offset, dialect = len("".join(head[:start]).encode()), None
     met = parsed = kept = 0  # rows: all, those as wide as the header, and those not empty
     while data:
         body = pa.py_buffer(data)[offset:]
-        rows, skipped = _parse(path, body, header, delimiter, start, b'"' in data, met)
+        rows, skipped = _parse(path, body, header, delimiter, line, b'"' in data, met)
         met, parsed = met + len(rows) + skipped, parsed + len(rows)
         check_size(path, parsed, "rows")
         if not (following := next(blocks, b"")):
             _check_last_quote(path, data, rows, parsed)
         cells = _without_empty_rows(rows) if len(header) > 1 else rows
-        if len(cells) or not kept:
-            last = cells
+        if _FILLED.search(data) and not _FILLED.search(following):
+            totals, told = find_totals(path, _last_rows(cells))
+            cells, parsed = cells[: len(cells) - totals], parsed - totals
+            margin_notes += told
 
-        notes = skip_notes(path, title, parsed - kept - len(cells), last)
+        notes = margin_notes + empty_row_notes(path, parsed - kept - len(cells))
         if encoding == "cp1252" and not given.encoding:
             notes.append(f"{path.name}: read as Windows-1252. If that is wrong, give --encoding.")
         table = Table(path, tuple(header), cells, Dialect(encoding, delimiter), tuple(notes))
@@ -111,17 +114,25 @@ def _sniff(head: list[str]) -> str:
         return str(database.execute(query, [str(file)]).fetchall()[0][0])
 
 
-def _find_header(path: Path, head: list[str], delimiter: str) -> tuple[list[str], list[str], int]:
-    """The lines of any title, the column names, and the number of lines before the data."""
+def _find_header(
+    path: Path, head: list[str], delimiter: str
+) -> tuple[list[str], int, int, list[str]]:
+    """The column names, their line, the number of lines before the data, and notes."""
     reader = csv.reader(head, delimiter=delimiter)
-    rows = [(row, reader.line_num) for row in reader if "".join(row).strip()]
-    first = header_at(path, [row for row, _ in rows])
-    header, start = rows[first]
-    below = [row for row, _ in rows[first + 1 :]]
+    numbered = [(row, reader.line_num) for row in reader if "".join(row).strip()]
+    rows = [row for row, _ in numbered]
+    at, end, notes = find_heading(path, rows)
+    header, below = rows[at], rows[end + 1 :]
     if below and all(len(row) == len(header) + 1 for row in below):
         # Every row ends in a delimiter, or else R left the row names without a heading.
         header = ["", *header] if any(row[-1].strip() for row in below) else [*header, ""]
-    return [delimiter.join(row).strip(delimiter + " ") for row, _ in rows[:first]], header, start
+    return header, numbered[at][1], numbered[end][1], notes
+
+
+def _last_rows(cells: pa.Table) -> list[tuple[str, ...]]:
+    """The bottom left corner of the table."""
+    corner = (cells[i][-MARGIN:].to_pylist() for i in range(min(MARGIN, cells.num_columns)))
+    return list(zip(*corner, strict=True))
 
 
 def _parse(
@@ -129,7 +140,7 @@ def _parse(
     body: pa.Buffer,
     header: list[str],
     delimiter: str,
-    start: int,
+    header_line: int,
     quoted: bool,
     before: int,
 ) -> tuple[pa.Table, int]:
@@ -173,8 +184,8 @@ def _parse(
         row = ragged[0]
         raise InputError(
             f"{path}, data row {before + row.number:,}: {row.text[:60]!r} has "
-            f"{row.actual_columns} cells, but the header on line {start} has {len(names)}. Mend "
-            f"or remove that row, or give --delimiter if the cells are not separated by "
+            f"{row.actual_columns} cells, but the header on line {header_line} has {len(names)}. "
+            f"Mend or remove that row, or give --delimiter if the cells are not separated by "
             f"{delimiter!r}."
         ) from None
 

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.answers import earlier_answers
-from manyview.io.labels import spelling_key
-from manyview.io.numbers import is_numeric, is_word, read_numbers, require_numbers
+from manyview.io.numbers import has_unit, is_numeric, is_word, read_numbers, require_numbers
+from manyview.io.spelling import spelling_key
 from manyview.io.table import UNNAMED_INDEX, Column, Table
 
 Kind: TypeAlias = Literal["number", "category"] | int  # an integer is the length of a vector
@@ -25,7 +25,7 @@ _LEAST_OVERLAP = 0.5
 
 
 def kind_of(table: Table, name: str) -> Kind:
-    """What a column holds. A few stray words do not turn a column of numbers into categories."""
+    """What a column holds. A few stray words, or a unit, do not turn numbers into categories."""
     column = table.column(name)
     if pa.types.is_nested(column.type):
         return _vector_length(column) or "category"
@@ -36,7 +36,8 @@ def kind_of(table: Table, name: str) -> Kind:
         numbers = values[np.isfinite(values)]
         share = len(numbers) / (len(numbers) + len(faults))
         varied = share >= _MOSTLY and len(np.unique(numbers)) > 10
-        return "number" if varied or (share > 0.5 and _has_fractions(numbers)) else "category"
+        measured = varied or (share > 0.5 and _has_fractions(numbers)) or has_unit(table.text(name))
+        return "number" if measured else "category"
     if is_numeric(column.type) or _has_fractions(values):
         return "number"
     is_code = pc.any(pc.match_substring_regex(table.text(name), r"^0\d+$")).as_py()
