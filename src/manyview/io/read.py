@@ -14,6 +14,9 @@ from manyview.io.guards import check_size, reading
 from manyview.io.h5ad import read_h5ad
 from manyview.io.table import Dialect, Table, unique_names
 
+TEXT = (".csv", ".tsv", ".tab", ".txt", ".gz")
+PARQUET = (".parquet", ".pq")
+
 
 def _read_parquet(path: Path, _: Dialect) -> Table:
     return parquet_table(path, open_parquet(path).read())
@@ -39,9 +42,9 @@ def parquet_table(path: Path, cells: pyarrow.Table) -> Table:
 
 
 _READERS: dict[str, Callable[[Path, Dialect], Table]] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".gz"], read_delimited),
+    **dict.fromkeys(TEXT, read_delimited),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
-    **dict.fromkeys([".parquet", ".pq"], _read_parquet),
+    **dict.fromkeys(PARQUET, _read_parquet),
     **dict.fromkeys([".npz", ".mat"], read_variables),
     ".npy": read_array,
     ".h5ad": read_h5ad,
