@@ -102,6 +102,28 @@ def load(folder: Path, name: str) -> Case:
     return case
 
 
+def load_acm(folder: Path) -> tuple[Case, np.ndarray]:
+    """ACM, and HAN's split: 0 marks a row for training, 1 for validation and 2 for testing."""
+    data = np.load(folder / "acm3025.npz")
+    y, graphs = data["y"].astype(int), {}
+    for view in ("PAP", "PLP"):
+        row, column = data[f"edges_{view}"]
+        upper = sp.csr_array((np.ones(len(row), np.float32), (row, column)), (len(y), len(y)))
+        graphs[view] = upper + upper.T
+    part = np.full(len(y), 2)
+    part[data["train_idx"]], part[data["val_idx"]] = 0, 1
+    return Case(data["X"], y, len(data["train_idx"]), {"graphs": graphs}), part
+
+
+def load_molhiv(folder: Path, views: Iterable[str] = ("bonds",)) -> tuple[Case, np.ndarray]:
+    """ogbg-molhiv with its bonds as each of `views`, and the scaffold split, coded as ACM's."""
+    data = np.load(folder / "molhiv.npz")
+    edges = dict.fromkeys(views, data["edges_bonds"])
+    bonds = dict.fromkeys(edges, data["bond_features"])
+    graphs = GraphSet.from_edges(data["node_ptr"], edges, data["x"], None, bonds, categorical=True)
+    return Case(graphs, data["y"].astype(int)), data["split"]
+
+
 def _graph_set(data: Any) -> GraphSet:
     if "A" in data:
         return GraphSet.from_dense(data["A"], None, data["view_names"], n_nodes=data.get("n_nodes"))
