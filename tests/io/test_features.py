@@ -109,3 +109,11 @@ def test_spellings_of_a_category_are_one_level_in_every_file(table):
 def test_earlier_view_weights_are_not_features(table):
     read = table("predicted,view_weight_FA,weight\na,0.5,1.5\na,0.7,2.5\n")
     assert choose_features(read, read.names)[0] == {"weight": "number"}
+
+
+@pytest.mark.parametrize("unit", [" mm", "mm", " °C"])
+def test_a_unit_beside_each_measure_is_named(table, unit):
+    read = table("x,dose\n" + "".join(f"{i}.5{unit},{i % 2} mg\n" for i in range(12)))
+    with pytest.raises(InputError, match=r"column 'x'.*Move the column's unit to its heading"):
+        read.features()
+    assert read.features("x")["dose"].cat.categories.tolist() == ["0 mg", "1 mg"]

@@ -1,5 +1,6 @@
 import datetime
 import json
+import struct
 import sys
 
 import anndata
@@ -17,6 +18,8 @@ from manyview.io import Dialect, guards, read_table
 from manyview.io.hif import write_hif
 from manyview.io.task import Request, read_task
 from manyview.io.write import write_table
+from tests.io.books import write_ods, write_xls, write_xlsb
+from tests.io.matlab import OBJECT, save_hdf5_mat
 
 X = np.array([[1.5, 2], [3, 4], [5, 6]])
 ROWS = [["id", "x", "kind"], ["007", 1.5, "NA"], [8, "n/a", ""], ["=9", 3, 2]]
@@ -43,6 +46,17 @@ def test_a_worksheet_keeps_text_as_text(workbook, above):
     assert read.column("id").to_pylist() == ["007", "8", "=9"]
     assert read.labels("kind").tolist() == ["NA", None, "2"]
     assert_array_equal(read.features("kind"), [[1.5], [np.nan], [3]])
+
+
+@pytest.mark.parametrize(
+    ("ending", "write"), [("xls", write_xls), ("xlsb", write_xlsb), ("ods", write_ods)]
+)
+def test_every_kind_of_workbook_reads_alike(workbook, tmp_path, ending, write):
+    rows = [["Vögel", "", ""], ROWS[0], ["", "mm", ""], *ROWS[1:], ["Total", 4.5, ""]]
+    write(tmp_path / f"t.{ending}", rows)
+    read = read_table(tmp_path / f"t.{ending}")
+    assert read.cells == read_table(workbook(s=ROWS)).cells
+    assert read.notes[0] == f"t.{ending}: skipped above the header: 'Vögel'."
 
 
 def test_several_worksheets_need_a_choice(workbook):
@@ -75,23 +89,26 @@ def test_a_cell_too_long_for_a_workbook_is_not_cut(table, tmp_path):
     assert not (tmp_path / "out.xlsx").exists()
 
 
-@pytest.mark.parametrize("name", ["t.npz", "t.mat"])
+def save_dense(path, variables):
+    np.savez(path, **{n: v.toarray() if sparse.issparse(v) else v for n, v in variables.items()})
+
+
+@pytest.mark.parametrize(
+    ("name", "save"), [("t.npz", save_dense), ("t.mat", savemat), ("t.mat", save_hdf5_mat)]
+)
 @pytest.mark.parametrize("stored", [X, X.T, sparse.csc_array(X)])
-def test_variables_are_matrices_and_columns(tmp_path, name, stored):
-    labels = np.array([[1.0], [np.nan], [2]])
-    if name == "t.mat":
-        savemat(tmp_path / name, {"fea": stored, "gnd": labels})
-    else:
-        np.savez(tmp_path / name, fea=sparse.csr_array(stored).toarray(), gnd=labels)
+def test_variables_are_matrices_and_columns(tmp_path, name, save, stored):
+    save(tmp_path / name, {"fea": stored, "gnd": np.array([[1.0], [np.nan], [2]])})
     read = read_table(tmp_path / name)
     assert_array_equal(sparse.csr_array(read.features("gnd")).toarray(), X)
     assert str(read.labels("gnd").tolist()) == "[1, None, 2]"
 
 
-def test_a_cell_array_is_a_view_a_cell(tmp_path):
+@pytest.mark.parametrize("save", [savemat, save_hdf5_mat])
+def test_a_cell_array_is_a_view_a_cell(tmp_path, save):
     views = np.empty(2, object)
     views[:] = [X, np.hstack([X, X])]
-    savemat(tmp_path / "t.mat", {"X": views, "Y": np.array(["cat", "", "dog"], object)})
+    save(tmp_path / "t.mat", {"X": views, "Y": np.array(["cat", "", "dog"], object)})
     read = read_task(Request(tmp_path / "t.mat", target="Y"))
     assert {view: values.shape for view, values in read.views.items()} == {
         "X.1": (3, 2),
@@ -100,8 +117,45 @@ def test_a_cell_array_is_a_view_a_cell(tmp_path):
     assert read.cohort.labels.tolist() == ["cat", None, "dog"]
 
 
-def test_a_sparse_matrix_stays_sparse(tmp_path, file):
-    sparse.save_npz(tmp_path / "x.npz", sparse.csr_array(X))
+def test_a_matlab_object_is_not_read_as_numbers(tmp_path):
+    save_hdf5_mat(tmp_path / "t.mat", {"day": OBJECT, "s": {"X": np.ones((6, 2)), "y": OBJECT}})
+    read = read_table(tmp_path / "t.mat")
+    assert (read.names, list(read.matrices)) == (["row"], ["s.X"])
+    with pytest.raises(InputError, match=r"no column 's\.y'.*Convert them with cellstr"):
+        read.labels("s.y")
+
+
+def test_an_object_does_not_spoil_an_older_matlab_file(tmp_path):
+    def element(kind, data):
+        return struct.pack("=2I", kind, len(data)) + data + bytes(-len(data) % 8)
+
+    savemat(path := tmp_path / "t.mat", {"X": X})
+    names = b"".join(element(1, name) for name in (b"day", b"MCOS", b"datetime"))
+    opaque = element(6, struct.pack("=2I", 17, 0)) + names + element(14, b"")
+    path.write_bytes(path.read_bytes() + element(14, opaque))
+    read = read_table(path)
+    assert_array_equal(read.features(), X)
+    assert "objects such as string" in read.notes[0]
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+@pytest.mark.parametrize("stored", [np.asfortranarray(X), X.astype(">f8"), X.astype("f2")])
+def test_every_layout_of_an_array(tmp_path, version, stored):
+    with (tmp_path / "x.npy").open("wb") as file:
+        np.lib.format.write_array(file, stored, version)
+    assert_array_equal(read_table(tmp_path / "x.npy").features(), X)
+
+
+def test_a_sparse_index_out_of_range_is_refused(tmp_path):
+    parts = {"data": [1.0], "indices": [9], "indptr": [0, 1], "shape": [1, 2]}
+    np.savez(tmp_path / "x.npz", format=b"csr", **parts)
+    with pytest.raises(InputError, match=r"Cannot read .*must be < 2"):
+        read_table(tmp_path / "x.npz")
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo", "bsr", "dia"])
+def test_a_sparse_matrix_stays_sparse(tmp_path, file, layout):
+    sparse.save_npz(tmp_path / "x.npz", sparse.csr_array(X).asformat(layout))
     read = read_task(Request(tmp_path / "x.npz", labels=[file("row,y\n2,b\n0,a\n")]))
     assert_array_equal(read.views["X"].toarray(), X)
     assert read.cohort.labels.tolist() == ["a", None, "b"]
@@ -144,7 +198,19 @@ def test_hif_gives_the_incidence_of_a_table_and_reads_back(file, tmp_path):
         incidence(file('{"incidences": [[1, 2]]}', "h.json"))
 
 
-@pytest.mark.parametrize("ending", ["xlsx", "npz", "mat", "h5ad"])
+def test_hif_is_written_with_the_standards_keys_and_types(tmp_path):
+    write_hif(sparse.csr_array([[1e-7, 0], [0, 2]]), ["007", 'é"'], tmp_path / "h.json")
+    assert json.loads((tmp_path / "h.json").read_bytes()) == {
+        "network-type": "undirected",
+        "nodes": [{"node": "007"}, {"node": 'é"'}],
+        "incidences": [
+            {"edge": 0, "node": "007", "weight": 1e-7},
+            {"edge": 1, "node": 'é"', "weight": 2},
+        ],
+    }
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xls", "xlsb", "ods", "npz", "mat", "h5ad"])
 def test_a_damaged_file_is_refused(table, ending):
     with pytest.raises(InputError, match="Cannot read"):
         table("a,b\n1,2\n", f"t.{ending}")

@@ -35,6 +35,11 @@ def test_spellings_of_a_class_are_merged_and_noted(column):
     assert notes[0] == "Taken as one class, 'cat': 'cat', 'Cat', 'cat '."
 
 
+def test_width_and_a_last_period_do_not_make_a_class(column):
+    labels, _ = read_labels(column("ｃａｔ", "cat.", "cat", "ｲﾇ", "イヌ", "10²", "102"), "y")
+    assert labels.tolist() == ["cat"] * 3 + ["イヌ"] * 2 + ["10²", "102"]
+
+
 def test_no_label_at_all(column):
     with pytest.raises(InputError, match="has no label"):
         read_labels(column("", ""), "y")

@@ -26,6 +26,11 @@ FORMS = {
     "padded title": "Prices;;\n;;\n" + SEMICOLONS,
     "separator hint": "sep=;\n" + SEMICOLONS,
     "comment": "# towns, prices\n" + CLEAN,
+    "totals": CLEAN + "Total,29.25,\nMean:,,9.4\n,,\n",
+    "units": CLEAN.replace("\n", "\n,EUR,kg/m2\n", 1),
+    "units as symbols": CLEAN.replace("\n", "\n,€,%\n", 1),
+    "units in brackets": CLEAN.replace("\n", "\n[-],[€],[-]\n", 1),
+    "groups of columns": "Place,Measures,\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
 }
 
@@ -49,10 +54,26 @@ def test_decimal_commas_are_not_delimiters(table):
 
 
 def test_what_was_skipped_is_noted(table):
-    notes = " ".join(table("Prices,,\n" + CLEAN + ",,\nTotal,29.25,28.25\n").notes)
-    assert "above the header: 'Prices'" in notes
-    assert "empty rows skipped: 1" in notes
-    assert "looks like a total" in notes
+    assert table("Prices,,\n" + FORMS["units"] + ",,\nTotal,29.25,\n").notes == (
+        "table.csv: skipped above the header: 'Prices'.",
+        "table.csv: skipped as units: 'EUR, kg/m2'.",
+        "table.csv: skipped as totals: 'Total, 29.25'.",
+        "table.csv: empty rows skipped: 1.",
+    )
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "total,1,\npartial,2,a\ntotal,3,\n",
+        "x,1,a\ny,2,a\ntotal,3,b\n",
+        ",NA,\nx,1,a\ny,2,b\n",
+        ",about 3,\nx,1,a\ny,2,b\n",
+        "w,%,\nx,1,a\ny,2,b\n",
+    ],
+)
+def test_data_is_not_taken_for_units_or_totals(table, rows):
+    assert len(table("kind,x,y\n" + rows)) == 3
 
 
 def test_cells_stay_as_written(table):
@@ -81,6 +102,7 @@ def test_a_given_dialect_is_obeyed(table):
         ("t.csv", "a,b,c\n1,2,3\n4,5\n6,7,8\n", "row 2: '4,5' has 2 cells"),
         ("t.csv", "a,b\n1,2\n3,4,5\n6,7\n", "row 2: '3,4,5' has 3 cells"),
         ("t.csv", 'a,b\n1,"x\n2,y\n3,z\n', "never closed"),
+        ("t.csv", "word,x\nadd,1\nsum,2\n", "ends with the row 'sum, 2'. Remove it if"),
         ("t.csv", "", "is empty"),
         ("t.csv", "a,b\n", "no rows"),
         ("t.csv", b"PK\x03\x04\x00\x00", "--encoding"),

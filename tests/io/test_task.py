@@ -103,6 +103,7 @@ def test_a_label_file_may_differ_in_case_or_have_an_empty_column(task, file, con
         assert read.cohort.labels.tolist() == ["cat", None, "dog"]
 
 
-def test_a_column_in_another_case_is_pointed_out(task):
-    with pytest.raises(InputError, match="Did you mean 'y'"):
-        task(target="Y")
+def test_a_column_may_be_named_in_another_case(task):
+    read = task(target="Y", id_column="ID", group="Site")
+    assert (read.cohort.target, read.recipe["id"]) == ("y", "id")
+    assert list(read.views["table"]) == ["p1", "p2", "q"]

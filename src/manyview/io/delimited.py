@@ -19,9 +19,10 @@ from charset_normalizer import from_bytes
 
 from manyview.errors import InputError
 from manyview.io.guards import check_size
-from manyview.io.margins import MARGIN, empty_row_notes, find_heading, find_totals
+from manyview.io.header import HEAD_ROWS, empty_row_notes, find_heading
 from manyview.io.numbers import decimal_mark
 from manyview.io.table import Dialect, Table, unique_names
+from manyview.io.totals import TAIL_ROWS, find_totals
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)")
@@ -40,9 +41,9 @@ def read_blocks(
     """A table for each block of whole rows in UTF-8, with the notes on the file so far."""
     blocks = iter(blocks)
     data = next(blocks)
-    head = [line[0].decode() for line in islice(_LINE.finditer(data), MARGIN)]
+    head = [line[0].decode() for line in islice(_LINE.finditer(data), HEAD_ROWS)]
     delimiter = given.delimiter or _sniff(head)
-    header, line, start, margin_notes = _find_header(path, head, delimiter)
+    header, line, start, skip_notes = _find_header(path, head, delimiter)
     offset, dialect = len("".join(head[:start]).encode()), None
     met = parsed = kept = 0  # rows: all, those as wide as the header, and those not empty
     while data:
@@ -56,9 +57,9 @@ def read_blocks(
         if _FILLED.search(data) and not _FILLED.search(following):
             totals, told = find_totals(path, _last_rows(cells))
             cells, parsed = cells[: len(cells) - totals], parsed - totals
-            margin_notes += told
+            skip_notes += told
 
-        notes = margin_notes + empty_row_notes(path, parsed - kept - len(cells))
+        notes = skip_notes + empty_row_notes(path, parsed - kept - len(cells))
         if encoding == "cp1252" and not given.encoding:
             notes.append(f"{path.name}: read as Windows-1252. If that is wrong, give --encoding.")
         table = Table(path, tuple(header), cells, Dialect(encoding, delimiter), tuple(notes))
@@ -131,7 +132,7 @@ def _find_header(
 
 def _last_rows(cells: pa.Table) -> list[tuple[str, ...]]:
     """The bottom left corner of the table."""
-    corner = (cells[i][-MARGIN:].to_pylist() for i in range(min(MARGIN, cells.num_columns)))
+    corner = (cells[i][-TAIL_ROWS:].to_pylist() for i in range(min(TAIL_ROWS, cells.num_columns)))
     return list(zip(*corner, strict=True))
 
 

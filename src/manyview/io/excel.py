@@ -16,9 +16,10 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from manyview.errors import InputError, listing
 from manyview.io.guards import check_size, check_unzipped, reading
-from manyview.io.header import HEAD_ROWS, header_at, skip_notes
+from manyview.io.header import HEAD_ROWS, empty_row_notes, find_heading
 from manyview.io.numbers import decimal_mark, is_numeric
 from manyview.io.table import Column, Dialect, Table, as_text, unique_names
+from manyview.io.totals import TAIL_ROWS, find_totals
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST = 1_048_575, 16_384, 32_767  # Excel's own, less the header
 
@@ -33,14 +34,16 @@ def read_workbook(path: Path, given: Dialect) -> Table:
     ):
         every = _worksheet(path, book, given.worksheet).to_python()
     rows = [row for row in every if any(str(cell).strip() for cell in row)]
-    head = [[_spelled(cell) for cell in row] for row in rows[:HEAD_ROWS]]
-    first = header_at(path, head)
-    body = rows[first + 1 :] if len(head[0]) > 1 else every[every.index(rows[first]) + 1 :]
-    kept = [i for i, name in enumerate(head[first]) if name or any(row[i] != "" for row in body)]
-    header = tuple(head[first][i] for i in kept)
+    at, end, notes = find_heading(path, _as_text(rows[:HEAD_ROWS]))
+    names = _as_text(rows[at : at + 1])[0]
+    body = rows[end + 1 :] if len(names) > 1 else every[every.index(rows[end]) + 1 :]
+    kept = [i for i, name in enumerate(names) if name or any(row[i] != "" for row in body)]
+    totals, told = find_totals(
+        path, _as_text([[row[i] for i in kept] for row in body[-TAIL_ROWS:]])
+    )
+    notes += told + empty_row_notes(path, len(every) - end - 1 - len(body))
+    body, header = body[: len(body) - totals], tuple(names[i] for i in kept)
     cells = pa.table([_column([row[i] for row in body]) for i in kept], unique_names(header))
-    title = [" ".join(row).strip() for row in head[:first]]
-    notes = skip_notes(path, title, len(every) - first - 1 - len(body), cells)
     table = Table(path, header, cells, Dialect(), tuple(notes))
     return replace(table, dialect=Dialect(decimal=given.decimal or decimal_mark(table)))
 
@@ -86,8 +89,8 @@ def _whole(cell: Any) -> Any:
     )
 
 
-def _spelled(cell: Any) -> str:
-    return str(_whole(cell))
+def _as_text(rows: Sequence[Sequence[Any]]) -> list[list[str]]:
+    return [[str(_whole(cell)) for cell in row] for row in rows]
 
 
 def _column(cells: Sequence[Any]) -> Column:

@@ -138,8 +138,8 @@ def _reason_to_skip(table: Table, name: str, kind: Kind) -> str | None:
             return "empty"
         return "text that hardly repeats" if len(text.unique()) > _MOSTLY * len(text) else None
     if kind == "number":
-        values, _ = read_numbers(table, name)
-        if np.isnan(values[0]) and np.isnan(values).all():
+        values, faults = read_numbers(table, name)
+        if not len(faults) and np.isnan(values[0]) and np.isnan(values).all():
             return "empty"
         return "a row number or ID" if _counts_rows(name, values) else None
     return None

@@ -48,6 +48,13 @@ def check_unzipped(path: Path, unit: str = "bytes") -> None:
         check_size(path, sum(member.file_size for member in archive.infolist()), unit)
 
 
+def stored_bytes(node: Any) -> int:
+    """The unpacked size of an HDF5 dataset or group."""
+    if hasattr(node, "values"):
+        return sum(map(stored_bytes, node.values()))
+    return int(getattr(node, "nbytes", 0))
+
+
 @contextmanager
 def reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
     """Turn what libraries raise for a damaged file into one message that names it."""

@@ -14,8 +14,7 @@ import pyarrow as pa
 
 from manyview.arrays import Array
 from manyview.errors import InputError
-from manyview.io.binary import stored_bytes
-from manyview.io.guards import check_size, optional, reading
+from manyview.io.guards import check_size, optional, reading, stored_bytes
 from manyview.io.table import VALUES, Column, Dialect, Grid, Table, as_text, unique_names
 
 EMBEDDING = "obsm/X_manyview"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +12,9 @@ from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.answers import CHOSEN_AS, earlier_answers
 from manyview.io.joins import match_rows, take
-from manyview.io.labels import read_labels, spelling_key
+from manyview.io.labels import read_labels
 from manyview.io.sheets import is_sheet, match_sheet
+from manyview.io.spelling import spelling_key
 from manyview.io.table import ROW, VALUES, Column, Table, as_text, blanked
 
 
@@ -29,6 +31,15 @@ class Roles:
     def others(self) -> list[str]:
         """The columns that are neither labels nor features."""
         return list(filter(None, [self.group, *self.confounds]))
+
+    def spelled_as(self, table: Table) -> Self:
+        """With the columns' names in the letter case that `table` has them in."""
+        return replace(
+            self,
+            target=self.target and table.spelled(self.target),
+            group=self.group and table.spelled(self.group),
+            confounds=[table.spelled(name) for name in self.confounds],
+        )
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,6 @@
 """From a column of labels, as typed, to classes."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,16 +9,10 @@ import pyarrow as pa
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.numbers import is_numeric
+from manyview.io.spelling import spelling_key, tidy_name
 from manyview.io.table import Table, as_text
 
 _MAY_MEAN_UNLABELLED = {"-1", "na", "n/a", "#n/a", "nan", "null", "?", "-", "unknown", "unlabelled"}
-_PLAIN = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(33, 127)}  # full width
-
-
-def spelling_key(label: str) -> str:
-    """What the spellings of one class or category share: `Cat` and `cat `, or `1` and `1.0`."""
-    words = " ".join(unicodedata.normalize("NFC", label).translate(_PLAIN).casefold().split())
-    return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", words)
 
 
 def read_labels(
@@ -28,7 +20,7 @@ def read_labels(
 ) -> tuple[Array, list[str]]:
     """Each row's class or None, and notes. Blank cells and `unlabelled` values are None.
 
-    A class is named by its commonest spelling. Typed numbers stay numbers.
+    A class is named by its commonest spelling, or else its plainest. Typed numbers stay numbers.
     """
     column = table.column(name)
     if pa.types.is_nested(column.type):
@@ -36,7 +28,8 @@ def read_labels(
     written = as_text(column).to_pandas().where(np.asarray(table.text(name).is_valid()))
     codes, spellings = pd.factorize(written)
     classes: dict[str, list[int]] = {}
-    for code in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable"):
+    untidy = np.array([one != tidy_name(one).rstrip(".") for one in spellings], bool)
+    for code in np.lexsort([untidy, -np.bincount(codes[codes >= 0])]):
         classes.setdefault(spelling_key(spellings[code]), []).append(code)
 
     notes = []
@@ -66,7 +59,19 @@ def read_labels(
     return labels[codes], notes
 
 
-def read_groups(table: Table, name: str) -> Array:
-    """A whole number for each row's group. A row with a blank is a group of its own."""
-    codes, _ = pd.factorize(table.text(name).to_pandas())
+def read_names(cells: pd.Series, key: Callable[[str], str] = tidy_name) -> tuple[Array, list[str]]:
+    """A number for each cell's name, or -1 for a blank, and the names in the order they come.
+
+    Cells with the same `key` have one name.
+    """
+    codes, spellings = pd.factorize(cells)
+    same, _ = pd.factorize(np.array([key(name) for name in spellings], object))
+    firsts = spellings[np.unique(same, return_index=True)[1]]
+    return np.r_[same, -1][codes], [tidy_name(name) for name in firsts]
+
+
+def read_groups(table: Table, name: str, missing: Collection[str] = ()) -> Array:
+    """A whole number for each row's group. A blank or `missing` cell is a group of its own."""
+    cells = table.text(name).to_pandas()
+    codes, _ = read_names(cells.mask(cells.isin(missing)))
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)

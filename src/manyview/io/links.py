@@ -1,5 +1,6 @@
 """Hyperedges and graphs over the rows of a table, from files of row IDs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,6 @@ from scipy import sparse
 
 from manyview.arrays import Array, Sparse
 from manyview.errors import InputError, listing
-from manyview.io import hif
 from manyview.io.joins import find_ids, unknown_ids
 from manyview.io.labels import read_groups
 from manyview.io.numbers import require_numbers
@@ -17,11 +17,13 @@ from manyview.io.table import Table
 
 def read_hyperedges(links: Table, table: Table, id_column: str) -> tuple[Sparse, list[str]]:
     """Rows by hyperedges, from a row's ID, a group that it is in, and an optional weight."""
-    _check_width(links, (2, 3), "a row's ID, its group and perhaps a weight")
-    is_hif = links.path.suffix.lower() in hif.ENDINGS
-    member, group = sorted(links.names[:2], key=lambda name: is_hif or name != id_column)
+    headings = ("node", id_column.casefold()), ("group", "hyperedge", "edge")
+    links = _arranged(links, headings, "a row's ID, its group and perhaps a weight")
+    member, group = links.names[:2]
     links, (rows,), kept, notes = _find_rows(links, [member], table, id_column)
     kept &= np.asarray(links.text(group).is_valid())
+    if not kept.any():
+        raise InputError(f"{links.path}: column {group!r} is blank. Give each row's group in it.")
     weights = _weights(links)
     if (weights < 0).any():
         raise links.fault(links.names[2], int(weights.argmin()), "is negative. Give 0 or more.")
@@ -36,7 +38,8 @@ def read_graph(links: Table, table: Table, id_column: str) -> tuple[Sparse, list
 
     Repeated edges are summed, and an edge that is listed one way holds both ways.
     """
-    _check_width(links, (2, 3), "two row IDs and perhaps a weight")
+    headings = ("source", "from"), ("target", "to")
+    links = _arranged(links, headings, "two row IDs and perhaps a weight")
     links, (sources, targets), kept, notes = _find_rows(links, links.names[:2], table, id_column)
     weights = _weights(links)
     shape = (len(table), len(table))
@@ -54,9 +57,21 @@ def _weights(links: Table) -> Array:
     return weights
 
 
-def _check_width(links: Table, widths: tuple[int, ...], wanted: str) -> None:
-    if len(links.names) not in widths or links.is_array:
+def _arranged(links: Table, headings: Sequence[Sequence[str]], wanted: str) -> Table:
+    """The two columns and any weight, each found by a usual heading or else by its position."""
+    written = dict(zip(links.names, links.header, strict=True))
+    free = [n for n in written if written[n].strip() or links.text(n).null_count < len(links)]
+    found: list[str | None] = []
+    for usual in [*headings, ["weight"]]:
+        found.append(next((n for one in usual for n in free if n.casefold() == one), None))
+        free = [name for name in free if name != found[-1]]
+    chosen = [name or (free.pop(0) if free else "") for name in found]
+    if not all(chosen[:2]) or (free and not all(found)) or links.is_array:
         raise InputError(f"{links.path} has the columns {listing(links.names)}. Wanted {wanted}.")
+    names = list(filter(None, chosen))
+    unused = [f"{links.path.name}: columns not used: {listing(free)}."] if free else []
+    header, cells = tuple(written[name] for name in names), links.cells.select(names)
+    return replace(links, header=header, cells=cells, notes=(*links.notes, *unused))
 
 
 def _find_rows(

@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, thousands marks, words for a missing value."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from manyview.arrays import Array
 from manyview.io.table import Column, Table, blanked
 
-_MISSING = r"^(n/?a|n\.a\.|nan|<na>|null|none|missing|unknown|#n/a|#\S+!|[?.–—]|-*)$"
+_MISSING = r"^(n/?a|n\.a\.|-?nan|<na>|null|none|missing|unknown|#n/a|#\S+!|[?.–—]|-*)$"
 _SPELLINGS = {
     r"[$€£¥%'’\s]": "",
     "−": "-",
@@ -20,6 +21,7 @@ _SPELLINGS = {
     "^false$": "0",
 }
 _NO_WORD = re.compile(rf"{_MISSING}|\W?(inf|infinity)|true|false|[\W\d]*(\d\.?e[+−-]?\d+)?")
+_WITH_UNIT = re.compile(r"[+−-]?\d[\d.,]*(?:\s|(?<=[.,]\d)|(?<=[.,]\d\d))((?:°|[^\W\d])\S{0,7})")
 _OTHER = {".": ",", ",": "."}
 
 
@@ -60,6 +62,17 @@ def _plain_floats(text: Column, mark: str | None) -> Array:
 def is_word(cell: str) -> bool:
     """Whether a cell is neither a number nor a way of saying that one is missing."""
     return not _NO_WORD.fullmatch(cell.strip().lower())
+
+
+def is_missing(cell: str) -> bool:
+    return bool(re.fullmatch(_MISSING, cell.strip().lower()))
+
+
+def has_unit(text: Column) -> bool:
+    """Whether the cells are many different numbers, nearly all with one unit typed after them."""
+    cells = text[:1000].drop_null().unique().to_pylist()
+    units = Counter(found[1] for cell in cells if (found := _WITH_UNIT.fullmatch(cell)))
+    return max(units.values(), default=0) > max(10, 0.9 * len(cells))
 
 
 def is_numeric(kind: pa.DataType) -> bool:
@@ -127,7 +140,8 @@ def require_numbers(table: Table, name: str, remedy: str = "Mend or blank that c
     """A column as finite floats or NaN, or an error that names the first cell that is neither."""
     values, faults = read_numbers(table, name)
     if len(faults):
-        raise table.fault(name, faults[0], f"is not a number. {remedy}")
+        unit = " Move the column's unit to its heading." * has_unit(table.text(name))
+        raise table.fault(name, faults[0], f"is not a number.{unit} {remedy}")
     if (infinite := np.isinf(values)).any():
         raise table.fault(name, int(infinite.argmax()), "is infinite. Mend or blank that cell.")
     return values

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -150,7 +151,7 @@ class Table:
         if len(self.header) == 1 and self.dialect.delimiter:
             hint += " If that is several columns, give --delimiter."
         if self.matrices:
-            hint += f" Its matrices are {listing(self.matrices)}."
+            hint = " ".join([hint, f"Its matrices are {listing(self.matrices)}.", *self.notes])
         return InputError(f"{self.path} has no column {name!r}. {hint}")
 
     def fault(self, name: str, row: int, problem: str) -> InputError:
@@ -168,6 +169,18 @@ def as_text(column: Column) -> Column:
         return column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records and bytes
         return pa.array([None if v is None else str(v) for v in column.to_pylist()], pa.string())
+
+
+def array_column(values: Array) -> Column:
+    """Bytes as text, NaN as blank, and whole numbers as integers even if stored as floats."""
+    if values.dtype.kind == "S":
+        values = np.char.decode(values, "utf-8", "replace")
+    if values.dtype.kind != "f":
+        return pa.array(values)
+    blank = np.isnan(values)
+    known = np.where(blank, 0, values).astype(float)
+    whole = (np.abs(known) < 2**63).all() and not (known % 1).any()
+    return pa.array(known.astype(np.int64) if whole else values, mask=blank)
 
 
 def blanked(column: Column, where: Column) -> Column:

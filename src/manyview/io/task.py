@@ -1,7 +1,7 @@
 """Everything that labelling a table needs, gathered from the user's files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +60,8 @@ def read_task(request: Request) -> Task:
     table = read_table(request.table, request.dialect)
     if table.is_array and not request.labels:
         raise InputError(f"{table.path} is an array. Give its labels with --labels.")
+    named_id = request.id_column and table.spelled(request.id_column)
+    request = replace(request.spelled_as(table), id_column=named_id)
     label_files = [read_table(path, request.dialect) for path in request.labels]
     target = request.target or _only_target(table, label_files, request)
     joined = join_labels(table, label_files, target, request.id_column, request)

@@ -1,15 +1,16 @@
 import sys
 
-import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 from scipy.io import savemat
 
 from manyview import InputError
 from manyview.io.graphs.read import read_graphs
 from manyview.io.graphs.source import Location
 from manyview.io.graphs.task import GraphRequest, read_graph_task
+from tests.io.matlab import save_hdf5_mat
 
 A = np.arange(1.0, 73).reshape(4, 2, 3, 3) * (1 - np.eye(3))
 MATLAB = {
@@ -17,15 +18,6 @@ MATLAB = {
     "fmri": np.moveaxis(A[:, 1], 0, -1),
     "label": np.array([[-1.0], [1], [np.nan], [1]]),
 }
-
-
-def save_hdf5_mat(path, variables):
-    """Version 7.3: a 512-byte header, then HDF5 with the axes reversed."""
-    with h5py.File(path, "w", userblock_size=512) as file:
-        for name, values in variables.items():
-            file.create_dataset(name, data=values.T).attrs["MATLAB_class"] = np.bytes_("double")
-    with path.open("r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
 
 
 def task(path, labels=None):
@@ -41,11 +33,12 @@ def test_both_matlab_versions_give_the_same(tmp_path, save):
     assert read.cohort.labels.tolist() == [-1, 1, None, 1]
 
 
-def test_matlab_cells_and_structs(tmp_path):
+@pytest.mark.parametrize("save", [savemat, save_hdf5_mat])
+def test_matlab_cells_and_structs(tmp_path, save):
     cells = np.empty(4, object)
     cells[:] = list(A[:, 0])
     ids = np.array(["01", "02", "3", "x"], object)
-    savemat(tmp_path / "s.mat", {"data": {"dti": cells, "id": ids}})
+    save(tmp_path / "s.mat", {"data": {"dti": cells, "id": ids}})
     source = read_graphs(Location(tmp_path / "s.mat"))
     assert_array_equal(source.arrays["A"], A[:, :1])
     assert source.table.column(source.id_column).to_pylist() == ids.tolist()
@@ -123,6 +116,11 @@ def test_faults_in_an_archive(tmp_path, variables, message):
     np.savez(tmp_path / "s.npz", **variables)
     with pytest.raises(InputError, match=message):
         task(tmp_path / "s.npz")
+
+
+def test_a_subjects_matrix_may_be_sparse(tmp_path):
+    sparse.save_npz(tmp_path / "01.npz", sparse.csr_array(A[0, 0]))
+    assert_array_equal(read_graphs(tmp_path).arrays["A"], A[:1, :1])
 
 
 def test_a_pickled_matrix_is_refused(tmp_path):

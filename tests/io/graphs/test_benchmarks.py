@@ -1,5 +1,6 @@
 import gzip
 
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -58,6 +59,10 @@ def test_tu(tu):
     assert len(task.source.graphs()) == 3
 
 
+def test_blank_lines_after_tu_labels_are_no_graphs(tu):
+    assert tu(graph_labels="1\n2\n\n\n\n").cohort.labels.tolist() == [1, 2, None]
+
+
 def test_tu_nodes_out_of_graph_order(tu):
     arrays = tu(graph_indicator="2\n2\n1\n3\n1\n3\n").source.arrays
     assert_array_equal(arrays["edges"]["graph"], [[2, 3, 0, 1], [3, 2, 1, 0]])
@@ -93,3 +98,15 @@ def test_ogb(ogb):
 def test_an_ogb_edge_must_stay_in_its_graph(ogb):
     with pytest.raises(InputError, match="line 1: 2 is not between 0 and 1"):
         ogb(edge="0,2\n0,1\n")
+
+
+def test_ogbs_binary_files_give_the_same(ogb, tmp_path):
+    text, folder = ogb(), tmp_path / "binary"
+    folder.mkdir()
+    sizes = {"num_nodes_list": [2, 3, 1], "num_edges_list": [1, 1, 0]}
+    features = {"node_feat": [[5, 0]] * 6, "edge_feat": [[3, 0], [1, 1]]}
+    np.savez(folder / "data.npz", edge_index=[[0, 0], [1, 2]], **sizes, **features)
+    np.savez(folder / "graph-label.npz", graph_label=[[0, 1], [1, np.nan], [0, 0]])
+    binary = read_graph_task(GraphRequest(Location(folder), target="label_1"))
+    np.testing.assert_equal(binary.source.arrays, text.source.arrays)
+    assert binary.cohort.labels.tolist() == [1, None, 0]

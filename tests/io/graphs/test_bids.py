@@ -74,3 +74,24 @@ def test_other_kinds_of_one_scan_are_views(scan):
     scan("sub-1_task-rest_acq-fast", 0.25)
     source = read_graphs(scan("sub-1_task-rest_acq-slow", 0.5))
     assert source.arrays["view_names"] == ["rest_acq-fast", "rest_acq-slow"]
+
+
+def test_labels_may_be_in_the_sessions_file(scan, file):
+    for name in ["sub-01_ses-pre", "sub-01_ses-post", "sub-02_ses-pre"]:
+        root = scan(f"{name}_task-rest+eyes", 0.5)
+    file("participant_id\tage\nsub-01\t30\nsub-02\t40\n", "participants.tsv")
+    rows = "sub-01\tses-pre\toff\nsub-01\tses-post\ton\nsub-02\tses-pre\tn/a\n"
+    file("participant_id\tsession_id\tstate\n" + rows, "sessions.tsv")
+    task = read_graph_task(GraphRequest(Location(root), target="State"))
+    assert task.cohort.labels.tolist() == ["on", "off", None]
+    assert task.source.arrays["view_names"] == ["rest+eyes"]
+
+
+def test_people_whose_family_is_not_available_are_no_family(scan, file):
+    for subject in "1234":
+        root = scan(f"sub-{subject}_task-rest", 0.5)
+    rows = "sub-1\ta\tf\nsub-2\tb\tf\nsub-3\ta\tn/a\nsub-4\tb\tn/a\n"
+    file("participant_id\ty\tfamily\n" + rows, "derivatives/xcp_d/sourcedata/participants.tsv")
+    groups = read_graph_task(GraphRequest(Location(root), group="family")).cohort.groups
+    assert groups[0] == groups[1]
+    assert len(set(groups)) == 3

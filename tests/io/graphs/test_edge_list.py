@@ -86,3 +86,10 @@ def test_a_graph_has_one_label_however_spelled(file):
     assert task.cohort.labels.tolist() == ["Ill", "well"]
     with pytest.raises(InputError, match="vary within a graph: 'label'"):
         read_graph_task(GraphRequest(Location(file(text + "h,a,c,ill\n"))))
+
+
+def test_a_view_or_node_typed_another_way_is_the_same(file):
+    rows = "g,bus,Pier,Mall\ng,Bus,Ｐｉｅｒ,Mall\nh,ｂｕｓ,Pier,Mall\n"
+    arrays = read_graphs(file("graph,view,source,target\n" + rows)).arrays
+    assert (arrays["view_names"], arrays["node_names"]) == (["bus"], ["Mall", "Pier"])
+    assert arrays["A"][:, 0, 0, 1].tolist() == [2, 1]

@@ -139,3 +139,11 @@ def test_a_folder_of_matrices_is_one_view(file, tmp_path):
     task = read_graph_task(GraphRequest(Location(tmp_path), [labels]))
     assert_array_equal(task.source.arrays["A"], [[WHOLE]] * 2)
     assert task.cohort.labels.tolist() == ["b", "a"]
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", " "])
+def test_mrtrix_marks_no_edge_with_nan_and_keeps_loops(file, delimiter):
+    """As `tck2connectome -stat_edge min` writes it: the lower triangle is zeros all the same."""
+    path = file("7 nan 1e+06\n0 nan 2.5\n0 0 4\n".replace(" ", delimiter), "dti/01.csv")
+    matrix = read_graphs(path.parent).arrays["A"][0, 0]
+    assert_array_equal(matrix, [[7, np.nan, 1e6], [np.nan, np.nan, 2.5], [1e6, 2.5, 4]])

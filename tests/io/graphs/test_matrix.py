@@ -40,6 +40,8 @@ def read(file):
         (",a,b b,c\n0,0,0.5,-2\n1,1.5,0,30\n2,-4,0.25,0\n", ABC),
         (",0,1,2\n0,0,0.5,-2\n1,1.5,0,30\n2,-4,0.25,0\n", ("0", "1", "2")),
         (",A,B B,C\na,0,0.5,-2\nb\xa0b,1.5,0,30\nc,-4,0.25,0\n", ABC),
+        ("c,b b,a,Node\n-2,0.5,0,a\n30,0,1.5,b b\n0,0.25,-4,c\n", ABC),
+        ("```csv\n" + PLAIN + "```\n", None),
         ("7,11,12\n" + PLAIN, ("7", "11", "12")),
     ],
 )
@@ -53,7 +55,7 @@ def test_gzip(read):
     assert_array_equal(read(gzip.compress(PLAIN.encode()), "m.csv.gz").values, VALUES)
 
 
-@pytest.mark.parametrize("missing", ["n/a", "NaN", "", "#N/A"])
+@pytest.mark.parametrize("missing", ["n/a", "NaN", "-nan", "", "#N/A"])
 def test_a_missing_first_region_is_not_taken_for_names(read, missing):
     matrix = read("?,?,?\n?,1,2\n?,2,1\n".replace("?", missing))
     assert_array_equal(matrix.values, [[nan] * 3, [nan, 1, 2], [nan, 2, 1]])
@@ -80,7 +82,10 @@ def test_a_triangle_of_short_lines(read):
         ("0,0.5,-2\n1.5,0\n-4,0.25,0\n", "3 rows of 2 or 3 cells"),
         ("5\n2 3\n", "square matrix"),
         ("", "is empty"),
-        (",a,b\na,0,1\nb,1,0\nTotal,1,1\n", "4 rows of 3 cells"),
+        (",a,b\na,0,1\nb,1,0\nTotal,1,1\n", "4 rows of 3 cells.*no node: 'row Total'"),
+        (",a,b,Sum\na,0,1,1\nb,1,0,1\nSum,1,1,2\n", "Remove that row and column of totals"),
+        (",a,b,Notes\na,0,1,ok\nb,1,0,ok\n", "no node: 'column Notes'"),
+        ("Lobe,front,\n,a,b\na,0,1\nb,1,0\n", "Keep one row of names"),
         ("a,a,c\n" + PLAIN, "repeats the names 'a'"),
         (",a,b\na,0,1\nz,1,0\n", "row 'z' where the column is 'b'"),
         ("0;1,234\n1,234;0\n", "row 1, column 2: '1,234' could be 1234 or 1.234"),

@@ -1,17 +1,19 @@
 """The benchmark collections' folders: TU Dortmund's and the Open Graph Benchmark's."""
 
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from manyview.arrays import Array
-from manyview.errors import InputError
+from manyview.errors import InputError, listing
+from manyview.io.graphs.archive import read_arrays
 from manyview.io.graphs.limits import MOST_GRAPHS, check_count
 from manyview.io.graphs.source import NUMBER, ONLY_VIEW, Source, graph_table
 from manyview.io.graphs.variables import code_columns
 from manyview.io.guards import reading
+from manyview.io.table import Table
 
 
 def read_tu(indicator: Path) -> Source:
@@ -19,7 +21,10 @@ def read_tu(indicator: Path) -> Source:
     parts = _Parts(indicator.parent, indicator.name.removesuffix("graph_indicator.txt") + "{}.txt")
     labels = parts.labels("graph_labels")
     owner = parts.whole_numbers("graph_indicator", 1)[:, 0]
-    count = int(owner.max(initial=0)) if labels is None else len(labels)
+    count = int(owner.max(initial=0))
+    if labels is not None:
+        labels = labels[:count] if pd.isna(labels[count:]).all() else labels  # blank last lines
+        count = len(labels)
     check_count(indicator, "graphs", count, MOST_GRAPHS)
     parts.check_range("graph_indicator", owner[:, None], 1, count)
     edges = parts.whole_numbers("A", 2)
@@ -43,7 +48,7 @@ def read_tu(indicator: Path) -> Source:
         "edge_features": None if kinds is None else {ONLY_VIEW: kinds},
         "categorical": code_columns(codes),
     }
-    return parts.source(arrays, np.arange(count) + 1, labels, notes)
+    return Source(arrays, _label_table(indicator.parent, count, labels, 1), parts.read, notes)
 
 
 def read_ogb(sizes: Path) -> Source:
@@ -53,18 +58,54 @@ def read_ogb(sizes: Path) -> Source:
     n_edges = parts.whole_numbers("num-edge-list", 1, len(n_nodes))[:, 0]
     edges = parts.whole_numbers("edge", 2, int(n_edges.sum()))
     parts.check_range("edge", edges, 0, n_nodes.repeat(n_edges)[:, None] - 1)
+    features = parts.optional("node-feat", int(n_nodes.sum()))
+    arrays = _ogb_arrays(
+        n_nodes, n_edges, edges.T, features, parts.optional("edge-feat", len(edges))
+    )
+    labels = parts.labels("graph-label", len(n_nodes))
+    return Source(arrays, _label_table(sizes.parent, len(n_nodes), labels), parts.read)
+
+
+def read_binary_ogb(label_file: Path) -> Source:
+    """`graph-label.npz` and `data.npz`, as OGB's `DatasetSaver` writes them."""
+    path = label_file.with_name("data.npz")
+    stored = read_arrays(label_file)[0] | read_arrays(path)[0]
+    wanted = ("num_nodes_list", "num_edges_list", "edge_index", "graph_label")
+    if lacking := [name for name in wanted if name not in stored]:
+        raise InputError(f"{path.parent} lacks OGB's arrays {listing(lacking)}.")
+    n_nodes, n_edges, edges, labels = (stored[name] for name in wanted)
+    with reading(path):  # arrays that do not fit each other
+        arrays = _ogb_arrays(
+            n_nodes, n_edges, edges, stored.get("node_feat"), stored.get("edge_feat")
+        )
+        table = _label_table(path.parent, len(n_nodes), labels.reshape(len(labels), -1))
+    return Source(arrays, table, [path, label_file])
+
+
+def _ogb_arrays(
+    n_nodes: Array,
+    n_edges: Array,
+    edges: Array,
+    features: Array | None,
+    edge_features: Array | None,
+) -> dict[str, Any]:
     node_ptr = np.concatenate([[0], n_nodes.cumsum()])
-    features = parts.optional("node-feat", int(node_ptr[-1]))
-    edge_features = parts.optional("edge-feat", len(edges))
-    arrays = {
+    return {
         "node_ptr": node_ptr,
-        "edges": {ONLY_VIEW: edges.T + node_ptr[:-1].repeat(n_edges)},
+        "edges": {ONLY_VIEW: edges + node_ptr[:-1].repeat(n_edges)},
         "node_features": features,
         "edge_features": None if edge_features is None else {ONLY_VIEW: edge_features},
         "categorical": code_columns(features),
     }
-    labels = parts.labels("graph-label", len(n_nodes))
-    return parts.source(arrays, np.arange(len(n_nodes)), labels, [])
+
+
+def _label_table(folder: Path, count: int, labels: Array | None, first: int = 0) -> Table:
+    """The graphs' numbers, and a column of labels for each task."""
+    if not count:
+        raise InputError(f"{folder} holds no graphs.")
+    tasks = [] if labels is None else list(labels.T)
+    columns = {f"label_{i}" if len(tasks) > 1 else "label": y for i, y in enumerate(tasks)}
+    return graph_table(folder, {NUMBER: np.arange(count) + first} | columns)
 
 
 class _Parts:
@@ -96,16 +137,6 @@ class _Parts:
                 f"{self.path(part)}, line {line + 1:,}: {values[line, at]} is not between "
                 f"{low} and {np.broadcast_to(high, values.shape)[line, at]}."
             )
-
-    def source(
-        self, arrays: Mapping[str, object], numbers: Array, labels: Array | None, notes: list[str]
-    ) -> Source:
-        if not len(numbers):
-            raise InputError(f"{self.folder} holds no graphs.")
-        tasks = [] if labels is None else list(labels.T)
-        columns = {f"label_{i}" if len(tasks) > 1 else "label": y for i, y in enumerate(tasks)}
-        table = graph_table(self.folder, {NUMBER: numbers} | columns)
-        return Source(dict(arrays), table, self.read, notes)
 
     def _numbers(self, part: str, lines: int | None) -> Array:
         values = self._values(part, lines)

@@ -16,7 +16,8 @@ from manyview.io.graphs.source import ONLY_VIEW, Location, Source, graph_table
 from manyview.io.table import Dialect
 
 PERSON, SESSION, SCAN = "participant_id", "session_id", "scan"
-PARTICIPANTS = "participants.tsv"
+TABLES = ("participants.tsv", "sessions.tsv")
+MISSING = "n/a"
 _RUN = ("run", "dir")
 
 
@@ -27,11 +28,11 @@ def find_matrices(folder: Path) -> list[Path]:
     return sorted(path for place in places for n in names for path in folder.glob(f"{place}/{n}"))
 
 
-def find_participants(folder: Path) -> Path | None:
-    """In the folder, or in the data set whose `derivatives` hold it."""
-    roots = [above.parent for above in folder.resolve().parents if above.name == "derivatives"]
-    files = (root / PARTICIPANTS for root in [folder, *roots[:1]])
-    return next((file for file in files if file.is_file()), None)
+def find_tables(folder: Path) -> list[Path]:
+    """Those in the folder, in its `sourcedata`, and in a data set whose `derivatives` hold it."""
+    above = [place.parent for place in folder.resolve().parents if place.name == "derivatives"]
+    files = (root / name for root in [folder, folder / "sourcedata", *above] for name in TABLES)
+    return [file for file in files if file.is_file()]
 
 
 def read_bids(at: Location, paths: Sequence[Path]) -> Source:

@@ -1,7 +1,7 @@
 """The columns of a long edge list: graph, view, source, target, weight."""
 
 import re
-import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
-from manyview.io.graphs.matrix import tidy_name
 from manyview.io.graphs.source import ONLY_VIEW
-from manyview.io.labels import spelling_key
+from manyview.io.labels import read_names
 from manyview.io.numbers import require_numbers
+from manyview.io.spelling import spelling_key, tidy_name
 from manyview.io.table import Table
 
 _ENDS = ("source", "target")
@@ -59,8 +59,8 @@ def read_edge_table(table: Table, id_column: str | None) -> EdgeTable:
     graph, ids = _filled(table, columns["graph"])
     view, views = np.zeros(len(table), int), [ONLY_VIEW]
     if "view" in columns:
-        view, views = _filled(table, columns["view"])
-    ends, nodes = _codes(pd.concat([table.text(columns[c]).to_pandas() for c in _ENDS]))
+        view, views = _filled(table, columns["view"], spelling_key)
+    ends, nodes = read_names(pd.concat([table.text(columns[c]).to_pandas() for c in _ENDS]))
     weight = np.ones(len(table))
     if "weight" in columns:
         weight = np.nan_to_num(require_numbers(table, columns["weight"]))
@@ -78,7 +78,7 @@ def read_edge_table(table: Table, id_column: str | None) -> EdgeTable:
                 kept[name] = pa.array(cells.groupby(graph).first(), pa.string(), from_pandas=True)
     parts = ", ".join(f"{part} {name!r}" for part, name in columns.items())
     notes = [*table.notes, f"Edges: {parts}."]
-    if alike := [name for names in (ids, views, nodes) for name in _lookalikes(names)]:
+    if alike := [name for names in (ids, nodes) for name in _lookalikes(names)]:
         notes.append(f"Kept apart, though they may be one name misspelled: {listing(alike)}.")
     varying = [f"Not used, as they vary within a graph: {listing(unused)}."] if unused else []
     notes += varying
@@ -86,21 +86,16 @@ def read_edge_table(table: Table, id_column: str | None) -> EdgeTable:
     return EdgeTable(graphs, views, nodes, graph, view, ends.reshape(2, -1), weight, notes)
 
 
-def _codes(cells: pd.Series) -> tuple[Array, list[str]]:
-    """A number for each name, in the order in which they come."""
-    codes, spellings = pd.factorize(cells)
-    same, names = pd.factorize(np.array([tidy_name(name) for name in spellings], object))
-    return np.r_[same, -1][codes], list(names)
-
-
 def _lookalikes(names: list[str]) -> list[str]:
-    """Those that differ from another only in case, width or a last period."""
-    keys = pd.Index([unicodedata.normalize("NFKC", n).casefold().rstrip(".") for n in names])
+    """Those that would be one class, if they were labels."""
+    keys = pd.Index([spelling_key(name) for name in names])
     return [names[i] for i in np.flatnonzero(keys.duplicated(keep=False))]
 
 
-def _filled(table: Table, name: str) -> tuple[Array, list[str]]:
-    codes, names = _codes(table.text(name).to_pandas())
+def _filled(
+    table: Table, name: str, key: Callable[[str], str] = tidy_name
+) -> tuple[Array, list[str]]:
+    codes, names = read_names(table.text(name).to_pandas(), key)
     for row in np.flatnonzero(codes < 0)[:1]:
         raise table.fault(name, row, "is blank. Fill it in on every row, or remove that row.")
     return codes, names

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from manyview.errors import InputError, listing
-from manyview.io.graphs.archive import is_square, read_variables
+from manyview.io.graphs.archive import is_square, read_arrays
 from manyview.io.graphs.limits import check_matrices
 from manyview.io.graphs.matrix import Matrix, read_text_matrix
 from manyview.io.graphs.source import ONLY_VIEW, Location, Source, graph_table
@@ -68,7 +68,7 @@ def read_matrix(path: Path, dialect: Dialect) -> Matrix:
     if path.suffix.lower() not in (".npy", ".npz", ".mat"):
         with reading(path):
             return read_text_matrix(path, dialect)
-    variables = read_variables(path)
+    variables, _ = read_arrays(path)
     squares = [values for values in variables.values() if is_square(values)]
     if len(squares) != 1:
         shapes = (f"{name} {values.shape}" for name, values in variables.items())

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
@@ -16,11 +15,13 @@ from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.delimited import decode
 from manyview.io.numbers import is_word, read_numbers
+from manyview.io.spelling import tidy_name
 from manyview.io.table import VALUES, Dialect, Table, blanked
+from manyview.io.totals import TOTAL
 
 Rows: TypeAlias = list[list[str]]
 
-_REMARK = re.compile(r'\s*"?(#(?!N/A|[\w/]+!)|sep=)')
+_REMARK = re.compile(r'\s*"?(#(?!N/A|[\w/]+!)|sep=|```)')
 _COMMONLY_MISSING = pa.array(["n/a", "NA"])  # blanked first, to stay on the fast way of reading
 
 
@@ -49,14 +50,12 @@ def read_text_matrix(path: Path, dialect: Dialect) -> Matrix:
     rows, delimiter = _split(lines, dialect.delimiter)
     while len(rows) > 2 and _is_title(rows[0]):
         del rows[0]
+    if _ends_in_names(rows):
+        rows = [row[-1:] + row[:-1] for row in rows]
     # A row of blanks is a missing region if the matrix is square with it, and else just empty.
     parts = _take_apart(rows) or _take_apart(_without_blanks(rows))
     if parts is None:
-        widths = " or ".join(map(str, sorted({len(row) for row in rows})[-4:]))
-        raise InputError(
-            f"{path} has {len(rows):,} rows of {widths} cells, but a square matrix is wanted. "
-            f"Mend the file, or give --delimiter if the cells are not separated by {delimiter!r}."
-        )
+        raise _not_square(path, rows, delimiter)
     across, down, body = parts
     column = pa.array(list(chain.from_iterable(body)), pa.string())
     column = blanked(column, pc.is_in(column, _COMMONLY_MISSING))
@@ -67,11 +66,6 @@ def read_text_matrix(path: Path, dialect: Dialect) -> Matrix:
     if len(faults):
         raise cells.fault(VALUES, faults[0], "is not a number. Mend that cell, or make it n/a.")
     return _named(path, values.reshape(len(body), -1), across, down)
-
-
-def tidy_name(name: str) -> str:
-    """A node's name without the differences that cannot be seen."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def only_counts(names: Sequence[str]) -> bool:
@@ -104,6 +98,34 @@ def _split(lines: list[str], given: str | None) -> tuple[Rows, str]:
 
 def _is_title(row: list[str]) -> bool:
     return bool(row) and is_word(row[0]) and not "".join(row[1:]).strip()
+
+
+def _ends_in_names(rows: Rows) -> bool:
+    """Whether the rows' names stand on the right."""
+    return (
+        all(rows)
+        and len(rows) > 2
+        and [_mostly_words([row[i] for row in rows[1:]]) for i in (0, -1)] == [False, True]
+    )
+
+
+def _not_square(path: Path, rows: Rows, delimiter: str) -> InputError:
+    """The error, with the row or column that is too many if the names tell."""
+    widths = " or ".join(map(str, sorted({len(row) for row in rows})[-4:]))
+    remedy = f"Mend the file, or give --delimiter if the cells are not separated by {delimiter!r}."
+    down = [tidy_name(row[0]) if row else "" for row in rows[1:]]
+    across = [tidy_name(name) for name in rows[0][1:]]
+    if _mostly_words(down):
+        shared = set(down) & set(across) - {""}
+        odd = [f"row {name or 'without a name'}" for name in down if name not in shared]
+        odd += [f"column {name}" for name in across if name and name not in shared]
+        if shared and odd:
+            remedy = f"Remove what is no node: {listing(odd)}."
+        elif len(rows) > 2 and _mostly_words(rows[1][1:]):
+            remedy = "Keep one row of names above the numbers."
+    return InputError(
+        f"{path} has {len(rows):,} rows of {widths} cells, but a square matrix is wanted. {remedy}"
+    )
 
 
 def _without_blanks(rows: Rows) -> Rows:
@@ -174,6 +196,8 @@ def _named(path: Path, values: Array, across: list[str], down: list[str]) -> Mat
     """The matrix with one list of names, and its columns in the order of its rows."""
     across, down = ([tidy_name(name) for name in names] for names in (across, down))
     names = down if down and not (across and only_counts(down)) else across
+    if names and TOTAL.fullmatch(names[-1]):
+        raise InputError(f"{path} ends with {names[-1]!r}. Remove that row and column of totals.")
     if len(set(names)) < len(names):
         repeated = dict.fromkeys(name for name in names if names.count(name) > 1)
         raise InputError(f"{path} repeats the names {listing(repeated)}. Give each node its own.")

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from manyview.errors import InputError, listing
-from manyview.io.graphs.matrix import tidy_name
 from manyview.io.numbers import is_word
 from manyview.io.read import read_table
+from manyview.io.spelling import tidy_name
 from manyview.io.table import Dialect
 
 

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from manyview.errors import InputError, listing
-from manyview.io.graphs.benchmarks import read_ogb, read_tu
+from manyview.io.graphs.benchmarks import read_binary_ogb, read_ogb, read_tu
 from manyview.io.graphs.bids import find_matrices, read_bids
 from manyview.io.graphs.edge_list import read_edge_list
 from manyview.io.graphs.edge_table import edge_columns
@@ -16,7 +16,11 @@ from manyview.io.graphs.variables import read_archive
 from manyview.io.read import names_a_table, read_table
 from manyview.io.table import Table
 
-_MARKERS = {"[!.]*_graph_indicator.txt": read_tu, "num-node-list.csv*": read_ogb}
+_MARKERS = {
+    "[!.]*_graph_indicator.txt": read_tu,
+    "num-node-list.csv*": read_ogb,
+    "graph-label.npz": read_binary_ogb,
+}
 
 
 def read_graphs(at: Location | str | PathLike[str], aside: Collection[Path | None] = ()) -> Source:

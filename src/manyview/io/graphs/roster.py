@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
 from manyview.io.answers import earlier_answers
-from manyview.io.graphs.bids import find_participants
+from manyview.io.graphs.bids import find_tables
 from manyview.io.graphs.folder import contents
 from manyview.io.graphs.source import NUMBER, Location, Source
 from manyview.io.joins import find_ids, spread
@@ -30,9 +30,9 @@ class Roster:
 
 def find_table(source: Source, at: Location, target: str | None) -> Table:
     """The one table beside the view folders that lists the graphs' IDs."""
-    if source.person_column and (participants := find_participants(at.path)):
-        table = read_table(participants, at.dialect)
-        if not target or target in table.names:
+    for path in find_tables(at.path) if source.person_column else []:
+        table = read_table(path, at.dialect)
+        if not target or table.has(table.spelled(target)):
             return table
     taken = {path.resolve() for path in [*source.files, at.nodes] if path}
     paths = [path for path in (contents(at.path) if at.path.is_dir() else []) if path.is_file()]
@@ -47,7 +47,7 @@ def find_table(source: Source, at: Location, target: str | None) -> Table:
     ids = source.table.text(source.person_column or source.id_column)
     for suits in (
         lambda table: _id_columns(ids, table),
-        lambda table: target in table.names,
+        lambda table: table.spelled(target or "") in table.names,
         lambda table: at.id_column in table.names,
         lambda table: not earlier_answers(table.names),
     ):

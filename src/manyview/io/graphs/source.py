@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pyarrow as pa
 
 import manyview
 from manyview.arrays import Array
 from manyview.errors import InputError
 from manyview.io.graphs.limits import MOST_NODES, check_count
-from manyview.io.table import Column, Dialect, Table
+from manyview.io.table import Dialect, Table, array_column
 
 if TYPE_CHECKING:
     from manyview.graphs import GraphSet
@@ -83,15 +82,5 @@ class Source:
 
 def graph_table(path: Path, columns: Mapping[str, Array]) -> Table:
     """A table of one value a graph in each column."""
-    cells = pa.table({name: _column(values) for name, values in columns.items()})
+    cells = pa.table({name: array_column(values) for name, values in columns.items()})
     return Table(path, tuple(columns), cells, Dialect(decimal="."))
-
-
-def _column(values: Array) -> Column:
-    """NaN is blank, and whole numbers are integers even where they were stored as floats."""
-    if values.dtype.kind not in "fiu":
-        return pa.array(values.tolist())
-    blank = np.isnan(values)
-    known = np.where(blank, 0, values)
-    whole = (np.abs(known, dtype=float) < 2**63).all() and not (known % 1).any()
-    return pa.array(known.astype(np.int64 if whole else float), mask=blank)

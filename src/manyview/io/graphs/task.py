@@ -9,7 +9,7 @@ import numpy as np
 from manyview.errors import InputError, listing
 from manyview.io.answers import earlier_answers
 from manyview.io.cohort import Cohort, make_cohort
-from manyview.io.graphs.bids import PARTICIPANTS, SCAN
+from manyview.io.graphs.bids import MISSING, SCAN, TABLES
 from manyview.io.graphs.read import read_graphs
 from manyview.io.graphs.roster import Roster, find_table, join
 from manyview.io.graphs.sessions import by_scan
@@ -58,17 +58,21 @@ def read_graph_task(request: GraphRequest) -> GraphTask:
             raise InputError(f"{use}, which {at.path} is not.")
     files = [read_table(path, at.dialect) for path in request.labels]
     given = next((file for file in files if not is_sheet(file)), None)
-    roster, offered = _roster(source, given, request)
+    roster, offered = _roster(source, given, request.spelled_as(source.table))
     table, id_column = roster.table, roster.id_column
+    request = request.spelled_as(table)
     target = request.target or _only_target(table, offered, request)
     more = [file for file in files if file is not given or source.rows is not None]
     if not any(target in file.content or file.is_array for file in more):
         table.column(target)
-    in_bids = table.path.name == PARTICIPANTS and target in table.names
-    if in_bids and "n/a" in table.text(target).to_pylist():
-        request = replace(request, unlabelled=[*request.unlabelled, "n/a"])
+    in_bids = table.path.name in TABLES
+    if in_bids and target in table.names and MISSING in table.text(target).to_pylist():
+        request = replace(request, unlabelled=[*request.unlabelled, MISSING])
     joined = join_labels(table, more, target, id_column, request, minus_one_is_class=True)
     cohort = make_cohort(joined, id_column, target, request, roster.rows)
+    if in_bids and request.group:
+        groups = read_groups(joined.table, request.group, [MISSING])
+        cohort = replace(cohort, groups=groups[roster.rows])
     by = f", by {id_column!r}" if id_column else ""
     notes = [f"Labels: {target!r} in {(given or table).path.name}{by}.", *roster.notes]
     if SCAN in source.table.names and source.person_column and not request.group:

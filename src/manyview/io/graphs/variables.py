@@ -8,7 +8,7 @@ import numpy as np
 
 from manyview.arrays import Array
 from manyview.errors import InputError, listing
-from manyview.io.graphs.archive import is_square, read_variables
+from manyview.io.graphs.archive import is_square, read_arrays
 from manyview.io.graphs.matrix import Matrix
 from manyview.io.graphs.source import NUMBER, ONLY_VIEW, Location, Source, graph_table
 from manyview.io.graphs.stack import stack
@@ -22,10 +22,10 @@ def read_archive(at: Location) -> Source:
 
     Each step takes the variables that it uses, so that those left over can be listed.
     """
-    variables = read_variables(at.path)
+    variables, notes = read_arrays(at.path)
     source = (_edge_lists if "node_ptr" in variables else _dense)(variables, at)
     unused = [f"{at.path.name}: variables not used: {listing(variables)}."] if variables else []
-    return replace(source, notes=[*source.notes, *unused])
+    return replace(source, notes=[*source.notes, *notes, *unused])
 
 
 def _edge_lists(variables: dict[str, Array], at: Location) -> Source:
