@@ -1,8 +1,9 @@
 """Progress of long loops: silent, unless the caller asks to see it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from operator import length_hint
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -28,13 +29,13 @@ def shown() -> Iterator[None]:
             _display.reset(token)
 
 
-def track(items: Collection[T], description: str) -> Iterator[T]:
+def track(items: Iterable[T], description: str) -> Iterator[T]:
     """Iterate over `items`, advancing a bar if one is shown."""
     display = _display.get()
     if display is None:
         yield from items
         return
-    task = display.add_task(description, total=len(items))
+    task = display.add_task(description, total=length_hint(items) or None)
     try:
         for item in items:
             yield item

@@ -1,13 +1,20 @@
 """`manyview embed`."""
 
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import manyview
+from manyview import progress
 from manyview.cli import options
-from manyview.cli.results import deliver
-from manyview.cli.summary import show
+from manyview.cli.summary import Summary, show
 from manyview.errors import InputError
+
+if TYPE_CHECKING:
+    from manyview.arrays import Array
+    from manyview.cli.applying import Applied
+    from manyview.io.table import Column
 
 
 def embed(
@@ -31,29 +38,48 @@ def embed(
     worksheet: options.Worksheet = None,
 ) -> None:
     """Write the embeddings and K-means clusters of rows or graphs."""
-    import numpy as np
-    from sklearn.cluster import KMeans
-
-    from manyview.cli.applying import apply_model
-    from manyview.io.answers import embedding_columns
+    from manyview.cli.applying import Application
     from manyview.io.graphs.source import Location
     from manyview.io.table import Dialect
 
     at = Location(
         data, id_column, nodes, subject_axis, Dialect(encoding, delimiter, decimal, worksheet)
     )
-    new = apply_model(model, at, options.named_files("--view", view), out, device, allow_missing)
+    views = options.named_files("--view", view)
+    columns = partial(_columns, clusters, seed, out.suffix.lower() == ".h5ad")
+    application = Application(
+        manyview.load(model, device), model, columns, views, allow_missing, row_by_row=clusters == 1
+    )
+    application.check(at, out)
+    with progress.shown():
+        summary = application.run(at, out)
+    show(summary, as_json)
+
+
+def _columns(
+    clusters: int | None, seed: int, has_obsm: bool, new: "Applied"
+) -> tuple[dict[str, "Column"], Summary]:
+    from manyview.io.answers import embedding_columns
+
     embedding = new.answers.embedding
+    columns = embedding_columns(embedding, _clustered(new, clusters, seed))
+    if has_obsm:  # the embedding goes there
+        columns = {"cluster": columns["cluster"]}
+    return columns, new.summary | {"dimensions": embedding.shape[1]}
+
+
+def _clustered(new: "Applied", clusters: int | None, seed: int) -> "Array":
+    import numpy as np
+    from sklearn.cluster import KMeans
+
+    embedding = new.answers.embedding
+    if clusters == 1:
+        return np.zeros(len(embedding), np.int32)
     distinct = len(np.unique(embedding, axis=0))
     if clusters and clusters > distinct:
         raise InputError(
             f"--clusters is {clusters:,}, but there are only {distinct:,} different embeddings."
         )
-    kmeans = KMeans(
-        clusters or min(len(new.model.classes_), distinct), n_init=10, random_state=seed
-    )
-    columns = embedding_columns(embedding, kmeans.fit_predict(embedding))
-    if out.suffix.lower() == ".h5ad":  # the embedding goes in obsm
-        columns = {"cluster": columns["cluster"]}
-    _, summary = deliver(new.table, columns, out, new.notes, new.rows, new.arrays)
-    show(summary | new.summary | {"dimensions": embedding.shape[1]}, as_json)
+    count = clusters or min(len(new.model.classes_), distinct)
+    found: Array = KMeans(count, n_init=10, random_state=seed).fit_predict(embedding)
+    return found

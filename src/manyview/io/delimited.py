@@ -42,7 +42,7 @@ def read_blocks(
     blocks = iter(blocks)
     data = next(blocks)
     head = [line[0].decode() for line in islice(_LINE.finditer(data), HEAD_ROWS)]
-    delimiter = given.delimiter or _sniff(head)
+    delimiter = given.delimiter or sniff(head)
     header, line, start, skip_notes = _find_header(path, head, delimiter)
     offset, dialect = len("".join(head[:start]).encode()), None
     met = parsed = kept = 0  # rows: all, those as wide as the header, and those not empty
@@ -83,13 +83,17 @@ def decode_bytes(path: Path, raw: bytes, encoding: str | None) -> tuple[bytes, s
     )
     match = min(matches, key=lambda m: m.encoding == "cp1252", default=None)  # Unicode first
     if match is None or "\0" in str(match):
-        raise InputError(
-            f"{path} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "If it is a text table, name its encoding with --encoding."
-        )
+        raise not_text(path, encoding)
     found = "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
     data = raw if found == "utf_8" else str(match).removeprefix("\ufeff").encode()
     return data if data.endswith((b"\n", b"\r")) else data + b"\n", found
+
+
+def not_text(path: Path, encoding: str | None) -> InputError:
+    return InputError(
+        f"{path} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+        "If it is a text table, name its encoding with --encoding."
+    )
 
 
 def _contents(path: Path) -> bytes:
@@ -103,7 +107,7 @@ def _contents(path: Path) -> bytes:
         return unpacked.getvalue()
 
 
-def _sniff(head: list[str]) -> str:
+def sniff(head: list[str]) -> str:
     """The delimiter, by DuckDB, from the lines that have one to show."""
     lines = re.sub(r'"[^"]*"?', "quoted", "".join(head)).splitlines()  # the head may end mid-quote
     sample = [line for line in lines if re.search(r"^(?!#|sep=).*[,;\t|]", line)]

@@ -178,7 +178,8 @@ def _vector_length(column: Column) -> int:
 def _vectors(table: Table, name: str, length: int) -> Array:
     """Rows by `length`; a null or empty list is a row of NaN."""
     column = table.column(name) if table.has(name) else pa.nulls(len(table))
-    if column.null_count == len(column):
+    is_list = pa.types.is_nested(column.type) and hasattr(column.type, "value_type")
+    if column.null_count == len(column) or (is_list and not len(pc.list_flatten(column))):
         return np.full((len(table), length), np.nan)
     if not _vector_length(column):
         raise InputError(f"{table.path}: column {name!r} should hold lists of {length} numbers.")
