@@ -17,6 +17,11 @@ from manyview.io.npy import read_npy, read_npz
 from manyview.io.table import ROW, VALUES, Dialect, Grid, Table, array_column
 
 
+def stored_variables(path: Path) -> tuple[dict[str, Any], list[str]]:
+    """What a .mat or .npz file holds, by name, and notes."""
+    return read_mat(path) if path.suffix.lower() == ".mat" else (read_npz(path), [])
+
+
 def read_array(path: Path, _: Dialect) -> Table:
     """Two columns: the row's number from 0, and its values."""
     with path.open("rb") as file:
@@ -34,7 +39,7 @@ def read_array(path: Path, _: Dialect) -> Table:
 
 def read_variables(path: Path, _: Dialect) -> Table:
     """A variable with one value a row is a column, and one with several is a matrix."""
-    stored, notes = read_mat(path) if path.suffix.lower() == ".mat" else (read_npz(path), [])
+    stored, notes = stored_variables(path)
     found = dict(sorted(_as_arrays(stored), key=lambda pair: pair[0]))
     lists = {n: v for n, v in found.items() if v.ndim == 1 and v.dtype.kind in "biufUSM"}
     grids = {n: v for n, v in found.items() if v.ndim == 2 and v.dtype.kind in "biuf"}

@@ -9,10 +9,10 @@ import pyarrow.parquet
 from manyview.errors import InputError
 from manyview.io.binary import read_array, read_variables
 from manyview.io.delimited import read_delimited
-from manyview.io.excel import read_workbook
 from manyview.io.guards import check_size, reading
 from manyview.io.h5ad import read_h5ad
 from manyview.io.table import Dialect, Table, unique_names
+from manyview.io.worksheet import read_workbook
 
 TEXT = (".csv", ".tsv", ".tab", ".txt", ".gz")
 PARQUET = (".parquet", ".pq")

@@ -1,4 +1,4 @@
-"""When two pieces of text, as people type them, are the same."""
+"""When two pieces of text, as people type them, are the same, and which comes first."""
 
 import re
 import unicodedata
@@ -16,3 +16,8 @@ def spelling_key(label: str) -> str:
     """What the spellings of one class or category share: `Cat` and `cat.`, or `1` and `1.0`."""
     words = re.sub(r"(?<=[^\W\d])\.$", "", tidy_name(label).replace("−", "-").casefold())
     return re.sub(r"^\+?(-?\d+)(\.0+)?$", r"\1", words)
+
+
+def natural(name: str) -> tuple[str, str]:
+    """A key that sorts 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name

@@ -85,6 +85,7 @@ def test_a_triangle_of_short_lines(read):
         (",a,b\na,0,1\nb,1,0\nTotal,1,1\n", "4 rows of 3 cells.*no node: 'row Total'"),
         (",a,b,Sum\na,0,1,1\nb,1,0,1\nSum,1,1,2\n", "Remove that row and column of totals"),
         (",a,b,Notes\na,0,1,ok\nb,1,0,ok\n", "no node: 'column Notes'"),
+        ("Node,a,b\n,0,1\n,1,0\n", "first column is blank"),
         ("Lobe,front,\n,a,b\na,0,1\nb,1,0\n", "Keep one row of names"),
         ("a,a,c\n" + PLAIN, "repeats the names 'a'"),
         (",a,b\na,0,1\nz,1,0\n", "row 'z' where the column is 'b'"),

@@ -8,10 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from manyview.arrays import Array
+from manyview.io.binary import stored_variables
 from manyview.io.graphs.limits import MOST_NUMBERS, check_count
 from manyview.io.guards import reading
-from manyview.io.matlab import read_mat
-from manyview.io.npy import read_npy, read_npz
+from manyview.io.npy import read_npy
+
+ARCHIVES = (".npy", ".npz", ".mat")
 
 
 def read_arrays(path: Path) -> tuple[dict[str, Array], list[str]]:
@@ -20,7 +22,7 @@ def read_arrays(path: Path) -> tuple[dict[str, Array], list[str]]:
         if path.suffix.lower() == ".npy":
             with path.open("rb") as file:
                 return {"A": read_npy(file)}, []
-        stored, notes = read_mat(path) if path.suffix.lower() == ".mat" else (read_npz(path), [])
+        stored, notes = stored_variables(path)
         return {name: _stacked(value) for name, value in stored.items()}, notes
 
 

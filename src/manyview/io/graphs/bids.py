@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from manyview.errors import InputError, listing
-from manyview.io.graphs.folder import natural, read_matrix, read_views
+from manyview.io.graphs.folder import read_matrix, read_views
 from manyview.io.graphs.matrix import Matrix
 from manyview.io.graphs.source import ONLY_VIEW, Location, Source, graph_table
+from manyview.io.spelling import natural
 from manyview.io.table import Dialect
 
 PERSON, SESSION, SCAN = "participant_id", "session_id", "scan"

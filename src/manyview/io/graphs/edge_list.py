@@ -6,12 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from manyview.arrays import Array, Sparse
-from manyview.errors import listing
 from manyview.io.graphs.edge_table import EdgeTable, read_edge_table
-from manyview.io.graphs.folder import natural
 from manyview.io.graphs.limits import check_matrices
 from manyview.io.graphs.nodes import name_nodes
-from manyview.io.graphs.source import Location, Source
+from manyview.io.graphs.source import Location, Source, lacking_notes
+from manyview.io.spelling import natural
 from manyview.io.table import Table
 
 _MOST_SHARED = 2_000  # nodes, unless the user says that they are shared
@@ -24,12 +23,12 @@ def read_edge_list(table: Table, at: Location) -> Source:
     keys = edges.graph * n + edges.ends
     nodes = np.unique(keys[edges.ends >= 0])  # of all graphs, one graph after another
     owner, place = np.divmod(nodes, n)
-    views, present = {}, {}
+    views, missing = {}, {}
     for v, view in enumerate(edges.view_names):
         rows = (edges.view == v) & (edges.ends >= 0).all(0)
         entries = edges.weight[rows], tuple(np.searchsorted(nodes, keys[:, rows]))
         views[view] = sparse.csr_array(entries, shape=(len(nodes), len(nodes)))
-        present[view] = np.bincount(edges.graph[edges.view == v], minlength=count) > 0
+        missing[view] = np.bincount(edges.graph[edges.view == v], minlength=count) == 0
     views, directed = _oriented(views, owner, at.directed)
     shared = _seem_shared(edges, owner, place) if at.shared_nodes is None else at.shared_nodes
 
@@ -40,11 +39,8 @@ def read_edge_list(table: Table, at: Location) -> Source:
         "A node's name means the same in every graph. If not, give --own-nodes."
         if shared
         else "Each graph has its own nodes. If names mean the same in all, give --shared-nodes.",
+        *lacking_notes(edges.graphs, missing),
     ]
-    ids = np.array(edges.graphs.text(edges.graphs.names[0]).to_pylist())
-    for view, has in present.items():
-        if not has.all():
-            notes.append(f"Without the view {view!r} ({(~has).sum():,}): {listing(ids[~has])}.")
     settled: dict[str, Any] = {"shared_nodes": shared, "directed": directed}
     if not shared:
         arrays = {
@@ -52,7 +48,7 @@ def read_edge_list(table: Table, at: Location) -> Source:
             "edges": {view: np.stack(matrix.coords) for view, matrix in views.items()},
             "weights": {view: matrix.data for view, matrix in views.items()},
             "directed": True,
-            "missing": {view: ~has for view, has in present.items()},
+            "missing": missing,
         }
         return Source(arrays, edges.graphs, [table.path], notes, settled=settled)
 
@@ -63,7 +59,7 @@ def read_edge_list(table: Table, at: Location) -> Source:
     A = np.zeros((count, len(views), len(names), len(names)), np.float32)
     for v, (view, matrix) in enumerate(views.items()):
         A[owner[matrix.row], v, place[matrix.row], place[matrix.col]] = matrix.data
-        A[~present[view], v] = np.nan
+        A[missing[view], v] = np.nan
     if at.nodes:
         names = name_nodes(at.nodes, at.dialect, len(names), names)
     arrays = {"A": A, "view_names": list(views), "node_names": names}

@@ -8,12 +8,13 @@ from typing import TypeVar
 import numpy as np
 
 from manyview.errors import InputError, listing
-from manyview.io.graphs.archive import is_square, read_arrays
+from manyview.io.graphs.archive import ARCHIVES, is_square, read_arrays
 from manyview.io.graphs.limits import check_matrices
 from manyview.io.graphs.matrix import Matrix, read_text_matrix
 from manyview.io.graphs.source import ONLY_VIEW, Location, Source, graph_table
 from manyview.io.graphs.stack import stack
 from manyview.io.guards import reading
+from manyview.io.spelling import natural
 from manyview.io.table import Dialect, Table
 from manyview.progress import track
 
@@ -65,7 +66,7 @@ def read_views(
 
 def read_matrix(path: Path, dialect: Dialect) -> Matrix:
     """The one square matrix in a text, .npy, .npz or .mat file."""
-    if path.suffix.lower() not in (".npy", ".npz", ".mat"):
+    if path.suffix.lower() not in ARCHIVES:
         with reading(path):
             return read_text_matrix(path, dialect)
     variables, _ = read_arrays(path)
@@ -87,8 +88,3 @@ def _files_by_id(folder: Path, skipped: Collection[Path]) -> dict[str, Path]:
                 raise InputError(f"{files[subject]} and {path} have the same ID. Keep one.")
     bare = {re.sub(rf"(?i)^{view}[_.-]|[_.-]{view}$", "", i): path for i, path in files.items()}
     return bare if len(bare) == len(files) and files.keys().isdisjoint(bare) else files
-
-
-def natural(name: str) -> tuple[str, str]:
-    """A key that sorts 2 before 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name

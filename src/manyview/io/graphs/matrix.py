@@ -102,11 +102,10 @@ def _is_title(row: list[str]) -> bool:
 
 def _ends_in_names(rows: Rows) -> bool:
     """Whether the rows' names stand on the right."""
-    return (
-        all(rows)
-        and len(rows) > 2
-        and [_mostly_words([row[i] for row in rows[1:]]) for i in (0, -1)] == [False, True]
-    )
+    if len(rows) < 3 or not all(rows):
+        return False
+    left, right = ([row[side] for row in rows[1:]] for side in (0, -1))
+    return _mostly_words(right) and not _mostly_words(left)
 
 
 def _not_square(path: Path, rows: Rows, delimiter: str) -> InputError:
@@ -115,7 +114,9 @@ def _not_square(path: Path, rows: Rows, delimiter: str) -> InputError:
     remedy = f"Mend the file, or give --delimiter if the cells are not separated by {delimiter!r}."
     down = [tidy_name(row[0]) if row else "" for row in rows[1:]]
     across = [tidy_name(name) for name in rows[0][1:]]
-    if _mostly_words(down):
+    if down and not any(down):
+        remedy = "Its first column is blank: fill in the names of the rows, or remove it."
+    elif _mostly_words(down):
         shared = set(down) & set(across) - {""}
         odd = [f"row {name or 'without a name'}" for name in down if name not in shared]
         odd += [f"column {name}" for name in across if name and name not in shared]

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from manyview.errors import InputError, listing
+from manyview.io.graphs.archive import ARCHIVES
 from manyview.io.graphs.benchmarks import read_binary_ogb, read_ogb, read_tu
 from manyview.io.graphs.bids import find_matrices, read_bids
 from manyview.io.graphs.edge_list import read_edge_list
@@ -44,7 +45,7 @@ def _read(at: Location, aside: Collection[Path | None]) -> Source:
     if not at.path.exists():
         raise InputError(f"{at.path} does not exist.")
     if not at.path.is_dir():
-        if at.path.suffix.lower() in (".npz", ".npy", ".mat"):
+        if at.path.suffix.lower() in ARCHIVES:
             return read_archive(at)
         if names_a_table(at.path.name):
             return _from_table(read_table(at.path, at.dialect), at)

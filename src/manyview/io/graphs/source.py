@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
 import manyview
 from manyview.arrays import Array
-from manyview.errors import InputError
+from manyview.errors import InputError, listing
 from manyview.io.graphs.limits import MOST_NODES, check_count
 from manyview.io.table import Dialect, Table, array_column
 
@@ -84,3 +85,13 @@ def graph_table(path: Path, columns: Mapping[str, Array]) -> Table:
     """A table of one value a graph in each column."""
     cells = pa.table({name: array_column(values) for name, values in columns.items()})
     return Table(path, tuple(columns), cells, Dialect(decimal="."))
+
+
+def lacking_notes(table: Table, lacking: Mapping[str, Array]) -> list[str]:
+    """For each view, which of the graphs in `table` are without it."""
+    ids = np.array(table.text(table.names[0]).to_pylist())
+    return [
+        f"Without the view {view!r} ({lack.sum():,}): {listing(ids[lack])}."
+        for view, lack in lacking.items()
+        if lack.any()
+    ]

@@ -11,7 +11,7 @@ from manyview.errors import InputError, listing
 from manyview.io.graphs.limits import check_matrices
 from manyview.io.graphs.matrix import Matrix, only_counts
 from manyview.io.graphs.nodes import name_nodes
-from manyview.io.graphs.source import Location, Source
+from manyview.io.graphs.source import Location, Source, lacking_notes
 from manyview.io.table import Table
 
 _LARGEST = float(np.finfo(np.float32).max)
@@ -39,10 +39,7 @@ def stack(
         if mirrored:
             notes.append(f"Matrices of {view!r} mirrored from one triangle: {mirrored:,}.")
     lacking = np.asarray(absent.all(2))
-    ids = np.array(table.text(table.names[0]).to_pylist())
-    for view, lack in zip(views, lacking.T, strict=True):
-        if lack.any():
-            notes.append(f"Without the view {view!r} ({lack.sum():,}): {listing(ids[lack])}.")
+    notes += lacking_notes(table, dict(zip(views, lacking.T, strict=True)))
     if at.nodes:
         names = name_nodes(at.nodes, at.dialect, size, names)
     counts = (absent & ~lacking[..., None]).any(1).sum(0)
