@@ -12,6 +12,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 from manyview import GraphClassifier, GraphSet, InputError, NodeClassifier, load
+from manyview.estimator import reporting
 from manyview.evidence import Estimate, Opinions
 from manyview.evidence.audit import Audit
 from manyview.report import Report, Result, render
@@ -57,6 +58,18 @@ def test_it_names_what_to_check_and_to_label(model, report):
     assert list(map(int, listed)) == model.suggest(10).tolist()
     assert f"<left> {model.opinions_.weight[:, 0].mean():.0%}" in words(report, "views")
     assert "random_state 0" in words(report, "repeat")
+
+
+def test_it_shows_confounds_and_the_callers_caveats(model):
+    rows = np.arange(90)
+    confounds = {"<site>": rows // 30, "day": [f"d{i}" for i in np.minimum(rows // 2 % 15, 11)]}
+    report = reporting.report(model, None, None, pd.DataFrame(confounds), ["No fair sample."])
+    answer, table = words(report, "answer"), words(report, "confounds")
+    assert "No fair sample." in answer
+    assert "not clearly better than <site> alone (97.8%)" in answer
+    assert "day" not in answer
+    assert re.search(r"<site> alone 45 97.8% .* Within 0 15 93.3% .* Within 1 15 100.0%", table)
+    assert re.search(r"day alone 45 (\S+ ){5}Within d11 12 .* And 2 smaller levels", table)
 
 
 def test_the_users_text_stays_text(report):
@@ -152,6 +165,8 @@ def test_a_million_rows_of_100_classes_make_a_small_page():
         audit=Audit(index.reshape(-1, 2), ("all",) * 2500, ()),
         estimate=estimate,
         held_out=estimate,
+        caveats=(),
+        confounds={},
         suspects=index,
         suggestions=index[:10] + 5000,
         importance={},

@@ -38,11 +38,23 @@ def findings(model: Any, cohort: "Cohort", proba: "Array") -> Summary:
             "recall": {str(c): {"recall": r, "interval": ends} for c, r, ends in recalls},
             "logistic": estimate.logistic and _scores(estimate.logistic),
             "p_value": estimate.p_value,
-            "caveats": _caveats(list(estimate.caveats), cohort),
+            "caveats": [*estimate.caveats, *sheet_caveats(model, cohort)],
         },
         "confounds": {name: _confound(estimate, v) for name, v in cohort.confounds.items()},
         "suspects": _suspects(model, cohort, proba),
     }
+
+
+def sheet_caveats(model: Any, cohort: "Cohort") -> list[str]:
+    """What the command knows of how the labels were chosen, and the model does not."""
+    from manyview.io.sheets import SUGGESTED
+
+    if cohort.audit_set is None and (cohort.chosen_as == SUGGESTED).any():
+        return [f"{_NO_FAIR_SAMPLE} {_ASK_FOR_AUDIT}"]
+    own = model.estimate_.caveats if hasattr(model, "estimate_") else ()
+    if cohort.n_unlabelled and any("audit set" in caveat for caveat in own):
+        return [_ASK_FOR_AUDIT]
+    return []
 
 
 def explanations(model: Any, cohort: "Cohort", rows: "Array") -> list[Summary]:
@@ -69,16 +81,6 @@ def importance(model: Any) -> Summary | None:
 
 def _scores(estimate: Any) -> Summary:
     return {"labels": len(estimate.index)} | {name: getattr(estimate, name) for name in _SCORES}
-
-
-def _caveats(caveats: list[str], cohort: "Cohort") -> list[str]:
-    from manyview.io.sheets import SUGGESTED
-
-    if cohort.audit_set is None and (cohort.chosen_as == SUGGESTED).any():
-        return [*caveats, f"{_NO_FAIR_SAMPLE} {_ASK_FOR_AUDIT}"]
-    if cohort.n_unlabelled and any("audit set" in caveat for caveat in caveats):
-        return [*caveats, _ASK_FOR_AUDIT]
-    return caveats
 
 
 def _confound(estimate: Any, values: "Array") -> Summary:

@@ -53,6 +53,7 @@ def render(result: Result) -> Report:
         numbered=len(result.classes) > plots.MOST_NAMED,
         estimate=result.estimate,
         scored=result.estimate and _scored(result.estimate),
+        confounds=result.estimate and tables.confounds(result, result.estimate),
         map=_map(result, palette),
         classes=tables.classes(result),
         views=tables.views(result),

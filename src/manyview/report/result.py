@@ -1,11 +1,12 @@
 """Everything that a report is made from, with no model behind it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from manyview.arrays import Array
 from manyview.evidence import Estimate, Opinions
 from manyview.evidence.audit import Audit
+from manyview.evidence.estimate import Confound
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,8 @@ class Result:
     audit: Audit
     estimate: Estimate | None
     held_out: Estimate | None  # for all labels, audit set or not
+    caveats: Sequence[str]  # on the estimate, beside its own
+    confounds: Mapping[str, Confound]
     suspects: Array  # labelled instances, the most doubtful first
     suggestions: Array  # unlabelled instances, the most useful first
     importance: Mapping[str, Mapping[str, Array]]  # columns of the "nodes" and "edges" tables

@@ -6,6 +6,7 @@ import numpy as np
 
 from manyview.arrays import Array
 from manyview.evidence import Estimate
+from manyview.report import scores
 from manyview.report.result import Result
 
 Row = dict[str, Any]
@@ -40,6 +41,22 @@ def views(result: Result) -> list[Row]:
     weight = result.opinions.weight.mean(0, dtype=float)
     columns = {"name": np.array(result.opinions.view_names), "weight": weight}
     return _rows(columns, np.argsort(-weight, kind="stable"))
+
+
+def confounds(result: Result, estimate: Estimate) -> list[Row]:
+    """Each confound's scores, and whether it `rivals` the model: above chance, and not beaten.
+
+    Of more levels than are shown, the largest come first.
+    """
+    rows = []
+    for name, (alone, within) in result.confounds.items():
+        levels = list(within.items())
+        if len(levels) > MOST:
+            levels.sort(key=lambda level: -len(level[1].index))
+        tells = alone.balanced_interval[0] > 1 / len(np.unique(alone.truth))
+        rivals = tells and scores.lead(estimate, alone.proba.argmax(1)) < 1
+        rows.append({"name": name, "alone": alone, "levels": levels, "rivals": rivals})
+    return rows
 
 
 def suspects(result: Result, held_out: Estimate) -> tuple[int, list[Row]]:
