@@ -8,11 +8,13 @@ import pytest
 import scipy.sparse as sp
 import torch
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.tree import DecisionTreeClassifier
 
 from manyview.nodes.neighbourhood import Neighbourhood, relearned_diffusion
 from manyview.sources import ridge as ridge_module
-from manyview.sources.forest import forest
-from manyview.sources.linear import discriminant, logistic, mixture
+from manyview.sources.forest import Forest, forest
+from manyview.sources.linear import discriminant, logistic, within_class_whitening
+from manyview.sources.mixture import Mixture
 from manyview.sources.protocol import Labels
 from manyview.sources.ridge import ridge
 from manyview.sources.student import Student
@@ -38,7 +40,7 @@ INDUCTIVE = {
     "logistic": logistic,
     "linear ridge": partial(ridge, kernel="linear", penalty=1),
     "gaussian ridge": partial(ridge, kernel="gaussian", penalty=0.1),
-    "forest": partial(forest, trees=30),
+    "forest": lambda x, labels: forest([x], labels, 30),
     "network": lambda x, labels: Student(x, Neighbourhood.of(x, labels.device).index, labels).learn(
         teacher(labels), 30
     ),
@@ -47,7 +49,7 @@ SOURCES = INDUCTIVE | {
     "diffusion": lambda x, labels: diffusion(
         Neighbourhood.of(x, labels.device).walk(labels.device).from_labels(labels.targets, 0.99)
     ),
-    "mixture": lambda x, labels: mixture(x, labels, teacher(labels)),
+    "mixture": lambda x, labels: Mixture(x, labels).learn(teacher(labels)),
     "relearned": lambda x, labels: relearned_diffusion(x, labels, teacher(labels)),
 }
 
@@ -65,9 +67,9 @@ def test_a_copy_learns_and_is_blind_to_its_own_fold(name, labels):
 
 @pytest.mark.parametrize("name", INDUCTIVE)
 def test_the_reader_is_the_last_copy(name, labels):
-    reading = INDUCTIVE[name](X, labels)
+    reading, new = INDUCTIVE[name](X, labels), [X] if name == "forest" else X
     torch.testing.assert_close(
-        reading.reader.read(X, labels.device), reading.scores[-1], atol=1e-4, rtol=1e-4
+        reading.reader.read(new, labels.device), reading.scores[-1], atol=1e-4, rtol=1e-4
     )
 
 
@@ -80,6 +82,31 @@ def test_tanimoto_ridge_is_scikit_learns_on_that_kernel(labels):
     )
     scores = ridge(sp.csr_array(sets), labels, "tanimoto", 0.3).scores[-1].cpu()
     np.testing.assert_allclose(scores, model.predict(kernel[:, INDEX]), atol=1e-3)
+
+
+@pytest.mark.parametrize("width", [3, 100])
+def test_linear_ridge_is_scikit_learns_with_more_labels_or_more_columns(labels, width):
+    x = np.random.default_rng(0).normal(size=(180, width)).astype(np.float32)
+    kernel = 1 + x @ x[INDEX].T * 0.5 / np.square(x[INDEX]).sum(1).mean()
+    model = KernelRidge(2, kernel="precomputed").fit(kernel[INDEX], np.eye(3)[Y[INDEX]] - 1 / 3)
+    scores = ridge(x, labels, "linear", 2).scores[-1].cpu()
+    np.testing.assert_allclose(scores, model.predict(kernel), atol=1e-4)
+
+
+def test_the_mixtures_distances_are_those_after_whitening_every_row(labels):
+    mixture, given = Mixture(X, labels), teacher(labels)
+    whitening, means = within_class_whitening(mixture.x, given, 0.2)
+    expected = torch.cdist(mixture.x @ whitening, means).square()
+    found = mixture._distances(given, given.sum(1, keepdim=True))[0]
+    torch.testing.assert_close(found, expected, atol=1e-2, rtol=1e-3)
+
+
+def test_a_tree_sends_rows_where_scikit_learn_does_even_between_adjacent_numbers():
+    rng = np.random.default_rng(0)
+    x = np.float32(1000) + rng.integers(8, size=(300, 4)).astype(np.float32) * np.float32(2**-14)
+    tree = DecisionTreeClassifier(min_samples_leaf=2).fit(x, rng.choice([0, 2, 3], 300))
+    votes = Forest.of(tree, 4).votes([x[:, :1], sp.csr_array(x[:, 1:])], 1)[0]
+    np.testing.assert_allclose(votes[:, [0, 2, 3]], tree.predict_proba(x), atol=1e-6)
 
 
 def test_past_its_limit_ridge_keeps_the_rare_class(labels, monkeypatch):

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from manyview.errors import InputError
+from manyview.nn.adam import Adam
 from manyview.progress import track
 
 # Runs the epoch of the given number, hands each batch's loss to the function that takes an
@@ -42,20 +43,15 @@ def train(model: nn.Module, epoch: Epoch, schedule: Schedule, keep: Callable[[],
 
     `keep` is called after each epoch that is the best so far.
     """
-    optimiser = torch.optim.Adam(
-        model.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
-    )
-    halving = torch.optim.lr_scheduler.StepLR(optimiser, schedule.halve_every, 0.5)
+    optimiser = Adam(model.parameters(), schedule.weight_decay)
 
     def step(loss: Tensor) -> None:
-        optimiser.zero_grad()
         loss.backward()
-        optimiser.step()
+        optimiser.step(schedule.learning_rate / 2 ** (number // schedule.halve_every))
 
     best, best_number = math.inf, 0
     for number in track(range(schedule.max_epochs), "Training"):
         watched = epoch(number, step)
-        halving.step()
         if watched < best - 1e-3:
             best, best_number = watched, number
             keep()

@@ -9,7 +9,7 @@ import torch
 from scipy.sparse.csgraph import connected_components
 
 from manyview.arrays import Array, Matrix
-from manyview.sparse import nearest
+from manyview.sparse import Index
 from manyview.store import record
 
 _SKETCH = 48  # dimensions in which distances are compared
@@ -67,8 +67,9 @@ def _close_pairs(points: Array) -> Array:
     n = len(points)
     if n < 8:
         return np.zeros((0, 2), int)
-    lifted = torch.nn.functional.normalize(torch.tensor(np.c_[points, np.full(n, 3, np.float32)]))
-    index = nearest(lifted, min(10, n // 2))[1].numpy()
+    lifted = np.c_[points, np.full(n, 3)].astype(np.float32)
+    lifted /= np.linalg.norm(lifted, axis=1, keepdims=True)
+    index = Index(lifted).neighbours(min(10, n // 2), torch.device("cpu"))[1]
     distance = np.stack([np.linalg.norm(points[column] - points, axis=1) for column in index.T], 1)
     *_, halfway, usual = np.median(distance[:, [index.shape[1] // 2 - 1, -1]], 0)
     if halfway < 1e-4 * max(usual, 1):  # so few patterns that most rows repeat one

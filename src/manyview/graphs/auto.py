@@ -16,7 +16,7 @@ from manyview.graphs.descriptors import Describer, Descriptors
 from manyview.graphs.graph_set import GraphSet
 from manyview.graphs.importance import Importance
 from manyview.progress import track
-from manyview.sources.forest import forest
+from manyview.sources.forest import Columns, forest
 from manyview.sources.linear import logistic
 from manyview.sources.panel import Panel
 from manyview.sources.protocol import Labels, Reading, array
@@ -117,9 +117,9 @@ def _presence(graphs: GraphSet) -> dict[str, Array]:
     return dict(zip(graphs.view_names, graphs.present.T, strict=True))
 
 
-def _features(described: Descriptors, view: str, kinds: tuple[str, ...]) -> Matrix:
+def _features(described: Descriptors, view: str, kinds: tuple[str, ...]) -> Matrix | Columns:
     parts = [described[kind][view] for kind in kinds]
-    return np.hstack(parts) if len(parts) > 1 else parts[0]
+    return parts if len(parts) > 1 else parts[0]
 
 
 def _summary(described: Descriptors, reliability: dict[str, float]) -> Array:

@@ -1,4 +1,4 @@
-"""Graphs as batches of tensors."""
+"""A set of graphs in parts, and as batches of tensors."""
 
 import numpy as np
 import torch
@@ -11,6 +11,8 @@ from manyview.graphs.storage import EdgeList, Matrices, owners
 from manyview.nn import GraphBatch
 
 _MOST_NODES = 20_000  # in one batch, unless a single graph has more
+_MOST_CELLS = 2**21  # of one view's matrices, in one part
+_SAMPLE = 50_000
 
 
 def split(graphs: GraphSet, chosen: Array, size: int) -> list[Array]:
@@ -18,6 +20,19 @@ def split(graphs: GraphSet, chosen: Array, size: int) -> list[Array]:
     nodes = np.diff(graphs.node_ptr)[chosen].sum()
     count = min(max(-(-len(chosen) // size), -(-nodes // _MOST_NODES)), len(chosen))
     return np.array_split(chosen, count) if count else []
+
+
+def in_parts(graphs: GraphSet) -> list[Array]:
+    """All positions, in runs that are quick to work on."""
+    size = _MOST_CELLS // int(graphs.node_ptr[1] or 1) ** 2 if graphs.shared_nodes else 4096
+    return split(graphs, np.arange(len(graphs)), max(size, 1))
+
+
+def sample_of(graphs: GraphSet) -> GraphSet:
+    """The set itself, or enough of a large one to take statistics from."""
+    if len(graphs) <= _SAMPLE:
+        return graphs
+    return graphs[np.sort(np.random.default_rng(0).choice(len(graphs), _SAMPLE, replace=False))]
 
 
 def to_batch(

@@ -1,17 +1,20 @@
 """Each graph as rows of numbers, a few kinds for each view."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 
 from manyview.arrays import Array, Matrix
-from manyview.graphs.batches import split
+from manyview.graphs.batches import in_parts, sample_of
 from manyview.graphs.graph_set import GraphSet
 from manyview.graphs.node_features import NodeEncoder, Scaler
 from manyview.graphs.storage import EdgeList, Matrices, owners
-from manyview.graphs.subtrees import as_sets, subtree_counts
+from manyview.graphs.subtrees import among, as_sets, subtree_counts
 from manyview.store import record
+from manyview.threads import in_threads
 
 Descriptors = dict[str, dict[str, Matrix]]  # by kind, and then by view
 
@@ -33,10 +36,11 @@ class Describer:
 
     @classmethod
     def fit(cls, graphs: GraphSet) -> tuple["Describer", Descriptors]:
-        numbers = graphs.nodes.numbers
+        """Scales and common subtrees are taken from a sample of a large set."""
+        numbers, sample = graphs.nodes.numbers, sample_of(graphs)
         flags = np.flatnonzero(((numbers == 0) | (numbers == 1)).all(0))
-        nodes = NodeEncoder.fit(graphs)
-        raw = _describe(graphs, nodes, flags)
+        nodes = NodeEncoder.fit(sample)
+        raw = _in_parts(partial(_describe, nodes=nodes, flags=flags), sample)
         scalers = {
             kind: {view: Scaler.fit(values) for view, values in by_view.items()}
             for kind, by_view in raw.items()
@@ -48,17 +52,28 @@ class Describer:
             order = np.argsort(-graphs_with, kind="stable")[:_COMMON_SUBTREES]
             common[view] = np.sort(columns[order[graphs_with[order] > 1]])
         describer = cls(nodes, flags, scalers, common)
-        return describer, describer._finish(raw)
+        return describer, describer._finish(raw) if sample is graphs else describer(graphs)
 
     def __call__(self, graphs: GraphSet) -> Descriptors:
-        return self._finish(_describe(graphs, self.nodes, self.flags))
+        return _in_parts(lambda part: self._finish(_describe(part, self.nodes, self.flags)), graphs)
 
     def _finish(self, raw: Descriptors) -> Descriptors:
         for kind, scalers in self.scalers.items():
             raw[kind] = {view: scaler(raw[kind][view]) for view, scaler in scalers.items()}
         for view, columns in self.common.items():
-            raw["small subtrees"][view] = raw["small subtrees"][view][:, columns].toarray()
+            raw["small subtrees"][view] = among(raw["small subtrees"][view], columns)
         return raw
+
+
+def _in_parts(describe: Callable[[GraphSet], Descriptors], graphs: GraphSet) -> Descriptors:
+    """A few graphs at a time, since the work takes many times the memory of the result."""
+    parts = in_threads(lambda at: describe(graphs[at]), in_parts(graphs))
+
+    def joined(kind: str, view: str) -> Matrix:
+        found = [part[kind].pop(view) for part in parts]
+        return sp.vstack(found, "csr") if sp.issparse(found[0]) else np.vstack(found)
+
+    return {kind: {view: joined(kind, view) for view in graphs.views} for kind in parts[0]}
 
 
 def _describe(graphs: GraphSet, nodes: NodeEncoder, flags: Array) -> Descriptors:
@@ -92,12 +107,9 @@ def _of_matrices(view: Matrices, usual: Array, given: Array) -> dict[str, Matrix
 def _of_edges(
     graphs: GraphSet, name: str, view: EdgeList, nodes: NodeEncoder, flags: Array
 ) -> dict[str, Matrix]:
-    pooled = [
-        _pooled(graphs[part], name, nodes) for part in split(graphs, np.arange(len(graphs)), 4096)
-    ]
     counts = subtree_counts(graphs, view, flags, depth=4)
     return {
-        "pooled": np.vstack(pooled),
+        "pooled": _pooled(graphs, name, nodes),
         "subtrees": as_sets(sum(counts)),
         "small subtrees": sum(counts[:3]),
     }

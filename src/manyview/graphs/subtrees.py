@@ -36,6 +36,15 @@ def subtree_counts(graphs: GraphSet, view: EdgeList, flags: Array, depth: int) -
     return counts
 
 
+def among(counts: Sparse, columns: Array) -> Sparse:
+    """`counts[:, columns]` for sorted columns, without SciPy's table of all `COLUMNS`."""
+    at = np.searchsorted(columns, counts.indices)
+    kept = np.r_[columns, -1][at] == counts.indices
+    starts = np.r_[0, kept.cumsum()][counts.indptr]
+    parts = counts.data[kept], at[kept].astype(np.int32), starts.astype(np.int32)
+    return sp.csr_array(parts, (counts.shape[0], len(columns)))
+
+
 def as_sets(counts: Sparse, width: int = 2**18) -> Sparse:
     """A count of c as c ones in hashed columns, so that shared ones add up to the lesser count."""
     repeats = counts.data.astype(np.int64)
@@ -44,7 +53,8 @@ def as_sets(counts: Sparse, width: int = 2**18) -> Sparse:
     column = _hash_rows(np.c_[np.repeat(counts.indices, repeats), turn]) % np.uint64(width)
     ones = np.ones(len(column), np.float32)
     sets = sp.csr_array(
-        (ones, column.astype(np.int64), offsets[counts.indptr]), (counts.shape[0], width)
+        (ones, column.astype(np.int32), offsets[counts.indptr].astype(np.int32)),
+        (counts.shape[0], width),
     )
     sets.sum_duplicates()
     return sets.sign()

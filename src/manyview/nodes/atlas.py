@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from manyview.arrays import Array
+from manyview.arrays import Array, Sparse
 from manyview.nodes.encoding import Rows, count_rows, sample_of
 from manyview.nodes.reduction import Reduction
 from manyview.nodes.space import Chart, side_by_side
 from manyview.sources.protocol import array, tensor
 from manyview.sources.walk import Walk
 from manyview.store import record
+from manyview.threads import in_threads
 
 _COMPONENTS = 128
 
@@ -34,8 +35,11 @@ class Atlas:
 
     @classmethod
     def fit(cls, rows: Rows, linked: tuple[str, ...]) -> "Atlas":
-        rooted = {v: Reduction.fit(block, _COMPONENTS, root=True) for v, block in rows.items()}
-        standard = {v: Reduction.fit(block, 64, standardise=True) for v, block in rows.items()}
+        def each_view(standardise: bool) -> dict[str, Reduction]:
+            size, root = (64, False) if standardise else (_COMPONENTS, True)
+            return {v: Reduction.fit(block, size, root, standardise) for v, block in rows.items()}
+
+        rooted, standard = in_threads(each_view, [False, True])
         merge = Chart.fit(side_by_side(rooted, rows), _COMPONENTS).matrix if linked else None
         return cls(rooted, standard, merge, linked)
 
@@ -78,13 +82,16 @@ class Atlas:
         points = chart(coordinates[source])
         centre = points[sample_of(len(points))].mean(0)
         self.charts[name] = source, chart, centre
-        centred: Array = points - centre
-        return centred
+        points -= centre
+        return points
 
     def features(self, name: str, coordinates: Coordinates) -> Array:
         """The points of a chart, centred."""
-        centred: Array = self.on_sphere(name, coordinates) - self.charts[name][2]
+        centred: Array = self.on_sphere(name, coordinates) - self.centre(name)
         return centred
+
+    def centre(self, name: str) -> Array:
+        return self.charts[name][2]
 
     def on_sphere(self, name: str, coordinates: Coordinates) -> Array:
         source, chart, _ = self.charts[name]
@@ -95,11 +102,11 @@ def _along(walk: Walk, coordinates: Array) -> Array:
     return array(walk.blur(tensor(coordinates, walk.degree.device)[None])[0])
 
 
-def local_metric(coordinates: Array, metric: Array, walk: Walk) -> Array:
+def local_metric(coordinates: Array, metric: Array, graph: Sparse) -> Array:
     """`metric`, with the directions in which neighbours differ played down. It needs no labels."""
     chart = Chart.fit(coordinates, _COMPONENTS, 0, metric)
-    points = tensor(chart(coordinates)[:, :-1], walk.degree.device)
-    difference = points - walk.step(points)
-    variance, axes = np.linalg.eigh(array(difference.T @ difference).astype(float))
+    points, some = chart(coordinates), sample_of(len(coordinates))
+    difference = (points[some] - graph[some] @ points / graph.sum(1)[some, None])[:, :-1]
+    variance, axes = np.linalg.eigh((difference.T @ difference).astype(float))
     local: Array = chart.matrix @ axes / np.sqrt(variance + 0.5 * variance.mean() + 1e-12)
     return local.astype(np.float32)

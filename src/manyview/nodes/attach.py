@@ -1,6 +1,7 @@
 """Answers for new rows, from the fitted rows nearest to each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -11,44 +12,47 @@ from manyview.evidence import Answers, Opinions
 from manyview.nodes.encoding import Rows, in_chunks
 from manyview.nodes.links import from_neighbours
 from manyview.nodes.space import Space, side_by_side
-from manyview.sources.protocol import tensor
-from manyview.sparse import nearest
+from manyview.sparse import Index
 from manyview.store import record
+from manyview.threads import by_rows
 
 NEIGHBOURS = 15
-
-
-def search(
-    points: Array, k: int, device: torch.device, queries: Array | None = None
-) -> tuple[Array, Array]:
-    """Squared distances and indices of the nearest `points`, which have unit length."""
-    asked = None if queries is None else tensor(queries, device)
-    similarity, index = nearest(tensor(points, device), k, asked)
-    return (2 - 2 * similarity).clamp_min(0).cpu().numpy(), index.cpu().numpy()
 
 
 def neighbourhoods(points: Array, most: int, task: Task) -> Sparse:
     """One hyperedge a row, of the row and its nearest: hyperedges by rows."""
     k = int(np.clip(len(points) // task.n_classes // 2 - 1, 1, most))  # well within a class
-    return from_neighbours(np.c_[np.arange(len(points)), search(points, k, task.device)[1]])
+    index = Index(points).neighbours(k, task.device)[1]
+    return from_neighbours(np.c_[np.arange(len(points)), index])
 
 
-def attachment(points: Array, queries: Array, device: torch.device) -> tuple[Sparse, Array]:
-    """Queries by points, each row a weighted mean of its nearest; and the least squared distance.
+class Attaching:
+    """A record whose fitted `points`, of unit length, new rows attach to."""
 
-    Weights fall to zero at the last neighbour, so a near-tie there cannot change an answer.
-    """
-    index = search(points, NEIGHBOURS + 1, device, queries)[1]
-    distance = np.empty(index.shape, np.float32)
-    for start in range(0, len(index), 512):  # by differences: inner products lose small distances
-        piece = slice(start, start + 512)
-        apart = points[index[piece]] - queries[piece, None]
-        distance[piece] = np.einsum("qkd,qkd->qk", apart, apart)
-    beyond = distance - distance.min(1, keepdims=True)
-    weight = (1 - beyond / (beyond.max(1, keepdims=True) + 1e-12)) ** 3 + 1e-6
-    return from_neighbours(index, weight / weight.sum(1, keepdims=True), len(points)), distance.min(
-        1
-    )
+    points: Array
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.points)
+
+    def attachment(self, queries: Array, device: torch.device) -> tuple[Sparse, Array]:
+        """Queries by points, each a weighted mean of its nearest; and the least squared distance.
+
+        Weights fall to zero at the last neighbour, so a near-tie there cannot change an answer.
+        """
+        index = self._index.nearest(queries, NEIGHBOURS + 1, device)[1]
+
+        def squared(piece: slice) -> Array:  # by differences: inner products lose small distances
+            apart = self.points.take(index[piece], 0)
+            apart -= queries[piece, None]
+            return np.asarray(np.einsum("qkd,qkd->qk", apart, apart))
+
+        distance = by_rows(squared, index.shape, index.shape[1] * queries.shape[1])
+        least = distance.min(1)
+        beyond = distance - least[:, None]
+        weight = (1 - beyond / (beyond.max(1, keepdims=True) + 1e-12)) ** 3 + 1e-6
+        weight /= weight.sum(1, keepdims=True)
+        return from_neighbours(index, weight, len(self.points)), least
 
 
 def familiarity(coordinates: Array, radius: float) -> Array:
@@ -60,7 +64,7 @@ def familiarity(coordinates: Array, radius: float) -> Array:
 
 @record("attached-rows")
 @dataclass(frozen=True, eq=False)
-class Attached:
+class Attached(Attaching):
     """A network's answers for the fitted rows, which each new row takes from its neighbours."""
 
     space: Space
@@ -78,10 +82,7 @@ class Attached:
 
     def _answer(self, data: Rows, device: torch.device) -> Answers:
         coordinates = side_by_side(self.space.reductions, data)
-        mean, old = (
-            attachment(self.points, self.space.chart(coordinates), device)[0],
-            self.fitted.opinions,
-        )
+        mean, old = self.attachment(self.space.chart(coordinates), device)[0], self.fitted.opinions
         belief = (mean @ old.belief.reshape(len(self.points), -1)).reshape(
             -1, *old.belief.shape[1:]
         )

@@ -16,9 +16,10 @@ from manyview.nodes.links import Links
 from manyview.nodes.neighbourhood import Neighbourhood, relearned_diffusion
 from manyview.progress import track
 from manyview.sources.forest import forest
-from manyview.sources.linear import discriminant, mixture
+from manyview.sources.linear import discriminant
+from manyview.sources.mixture import Mixture
 from manyview.sources.panel import Panel
-from manyview.sources.protocol import Reading
+from manyview.sources.protocol import Reading, probabilities
 from manyview.sources.ridge import ridge
 from manyview.sources.student import BATCH, Student
 from manyview.sources.support import clumping, support
@@ -57,14 +58,14 @@ def _fit(rows: Rows, links: Links, quick: bool, task: Task) -> tuple[FittedPanel
 
     metric, standard_metric = atlas.emphasis(reliability)
     main = atlas.add("main", coordinates, "all", 64, 0.25, metric)
-    points = atlas.on_sphere("main", coordinates)
+    points = main + atlas.centre("main")
     near = Neighbourhood.of(points, task.device)
     walk = near.walk(task.device)
     panel.clumping = clumping(walk.from_labels(labels.targets, 0.9), labels)
     mass = walk.from_labels(labels.targets, 0.99)
     panel.add("diffusion", "neighbours", diffusion(mass), 6, roams=True)
     for name, source, size, its_metric in [
-        ("local", "all", 64, local_metric(coordinates["all"], metric, walk)),
+        ("local", "all", 64, local_metric(coordinates["all"], metric, near.graph)),
         ("standard", "standardised", 32, standard_metric),
     ]:
         features = atlas.add(name, coordinates, source, size, 0, its_metric)
@@ -104,21 +105,21 @@ def _self_train(
     panel: Panel, student: Student, white: Array, walk: Walk, links: dict[str, Walk], task: Task
 ) -> None:
     """In each round the panel teaches these sources, whose readings then join the panel."""
-    labels = panel.labels
+    labels, mixture = panel.labels, Mixture(white, panel.labels)
     steps = int(np.clip(labels.count // 64, 35, 500))
     if task.max_epochs:
         steps = min(steps, -(-task.max_epochs * labels.count // (ROUNDS * BATCH)))
     for _ in track(range(ROUNDS), "Self-training"):
-        teacher = labels.overrule((2 * panel.fuse()[0]).softmax(2))
+        teacher = labels.overrule(probabilities(2 * panel.fuse()[0]))
         network = student.learn(teacher, steps)
         panel.add("network", "main", network, 4, roams=True)
-        proba = labels.overrule(network.scores.softmax(2))
+        proba = labels.overrule(probabilities(network.scores))
         vote = looked_up(neighbours_vote(walk, proba))
         panel.add("network on neighbours", "neighbours", vote, 2, roams=True)
         for name, along in links.items():
             panel.add(
                 f"network on links {name}", "", Reading(neighbours_vote(along, proba), None), 2
             )
-        panel.add("mixture", "white", mixture(white, labels, teacher), roams=True)
+        panel.add("mixture", "white", mixture.learn(teacher), roams=True)
         if labels.count <= _MOST_TO_RELEARN:
             panel.add("relearned graph", "white", relearned_diffusion(white, labels, teacher))

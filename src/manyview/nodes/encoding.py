@@ -13,9 +13,10 @@ from manyview.errors import InputError, listing
 from manyview.nodes.inputs import Layout, as_table
 from manyview.progress import track
 from manyview.store import record
+from manyview.threads import by_rows
 
 MOST_LEVELS = 200  # of a category; rarer ones count as none of these
-_SAMPLE = 20_000  # rows from which column statistics are taken
+_SAMPLE = 10_000  # rows from which column statistics are taken
 _CHUNK = 50_000
 _FAR = 1e12  # in a view's own unit; keeps squares within single precision
 
@@ -80,6 +81,7 @@ class ViewEncoder:
                     common = counts[counts > 1].sort_values(ascending=False, kind="stable")
                     levels[int(at)] = sorted(common.index[:MOST_LEVELS])
         sample = _numbers(getattr(table, "iloc", table)[sample_of(table.shape[0])], levels)
+        sample = np.ascontiguousarray(sample, np.result_type(sample.dtype, np.float32))
         known = np.isfinite(sample)
         centre = np.sum(sample, 0, np.float64, where=known) / np.maximum(known.sum(0), 1)
         high = np.max(sample, 0, where=known, initial=-np.inf)
@@ -89,8 +91,8 @@ class ViewEncoder:
 
     def encode(self, view: str, table: Any) -> Block:
         if self.centre is None:
-            values = sp.csr_array(table if sp.issparse(table) else _numbers(table, {}))
-            values = values.astype(np.float64)
+            values = table if sp.issparse(table) else _numbers(table, {})
+            values = sp.csr_array(values.astype(np.float64))
             values.sum_duplicates()
             _refuse_infinity(view, values.data, values)
             values.data = np.clip(np.nan_to_num(values.data) / self.unit, -_FAR, _FAR)
@@ -100,13 +102,20 @@ class ViewEncoder:
             table = table.toarray()
         numbers = _numbers(table, self.levels)
         present: Any = np.full(len(numbers), numbers.shape[1] > 0)
-        values = numbers - self.centre.astype(numbers.dtype)
-        if not np.isfinite(values).all():
-            _refuse_infinity(view, numbers, table, self.levels)
-            missing = np.isnan(numbers)
-            values[missing], present = 0, ~missing.all(1)
-        values /= self.unit
-        parts = [np.clip(values, -_FAR, _FAR, out=values).astype(np.float32, copy=False)]
+        centre = self.centre.astype(np.result_type(numbers.dtype, np.float32))
+
+        def scaled(piece: slice) -> Array:
+            values: Array = numbers[piece] - centre
+            values /= self.unit
+            if values.size and not -_FAR < values.min() <= values.max() < _FAR:
+                if np.isinf(numbers[piece]).any():
+                    _refuse_infinity(view, numbers, table, self.levels)
+                missing = np.isnan(values)
+                values[missing], present[piece] = 0, ~missing.all(1)
+                np.clip(values, -_FAR, _FAR, out=values)
+            return values
+
+        parts = [by_rows(scaled, numbers.shape)]
         for at, levels in self.levels.items():
             text = _as_text(pd.DataFrame(table).iloc[:, at])
             present |= text.notna().to_numpy()
@@ -209,7 +218,7 @@ def _numbers(table: Any, levels: Mapping[int, Any]) -> Array:
                 frame[name] = _to_number(frame[name])
         narrow = all(dtype == np.float32 for dtype in frame.dtypes)
         table = frame.to_numpy(np.float32 if narrow else np.float64, na_value=np.nan)
-    return np.ascontiguousarray(table, dtype=np.result_type(table.dtype, np.float32))
+    return np.asarray(table)
 
 
 def _to_number(column: Any) -> Any:

@@ -10,15 +10,16 @@ from manyview.arrays import Array, Sparse
 from manyview.evidence import Answers
 from manyview.evidence.opinions import outvoted
 from manyview.nodes.atlas import Atlas, Coordinates
-from manyview.nodes.attach import attachment, familiarity
+from manyview.nodes.attach import Attaching, familiarity
 from manyview.nodes.encoding import Rows, count_rows, in_chunks
+from manyview.sources.forest import Columns
 from manyview.sources.verdict import Verdict
 from manyview.store import record
 
 
 @record("panel-for-rows")
 @dataclass(frozen=True, eq=False)
-class FittedPanel:
+class FittedPanel(Attaching):
     atlas: Atlas
     verdict: Verdict
     points: Array  # the fitted rows in the main chart
@@ -49,12 +50,13 @@ class FittedPanel:
                 view: has & ~out
                 for (view, has), out in zip(present.items(), dropped.T, strict=True)
             }
-            data = {view: replace(block, present=heard[view]) for view, block in data.items()}
-            coordinates = atlas.coordinates(data, {})
+            if dropped.any():
+                data = {view: replace(block, present=heard[view]) for view, block in data.items()}
+                coordinates = atlas.coordinates(data, {})
 
         wanted = {member.features for member in verdict.members.values()} - alone
         features, points = self._charted(wanted, coordinates), atlas.on_sphere("main", coordinates)
-        features["neighbours"], gap = attachment(self.points, points, device)
+        features["neighbours"], gap = self.attachment(points, device)
         if "cells" in wanted:
             features["cells"] = cells(data, self.tree_views)
         scores |= verdict.read(features, present, device)
@@ -68,8 +70,7 @@ class FittedPanel:
         return {name: self.atlas.features(name, coordinates) for name in charted}
 
 
-def cells(rows: Rows, views: list[str]) -> Array:
+def cells(rows: Rows, views: list[str]) -> Columns:
     """The columns themselves, for trees."""
-    if len(views) == 1:
-        return np.asarray(rows[views[0]].values)
-    return np.hstack([rows[view].values * rows[view].present[:, None] for view in views])
+    blocks = (rows[view] for view in views)
+    return [b.values if b.present.all() else b.values * b.present[:, None] for b in blocks]

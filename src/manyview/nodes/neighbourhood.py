@@ -1,18 +1,20 @@
 """The graph of nearest rows, and the source that learns a better one from predicted labels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from manyview.arrays import Array, Sparse
-from manyview.nodes.attach import attachment, search
+from manyview.nodes.attach import Attaching
 from manyview.nodes.links import from_neighbours
 from manyview.nodes.space import Chart
 from manyview.sources.linear import within_class_whitening
 from manyview.sources.protocol import Labels, Reading, array, log_shares, tensor
 from manyview.sources.walk import Walk
+from manyview.sparse import Index
 from manyview.store import record
 
 _NEIGHBOURS = 15
@@ -28,7 +30,7 @@ class Neighbourhood:
     def of(cls, points: Array, device: torch.device) -> "Neighbourhood":
         """Distances are divided by the root of the neighbour's own, so hubs draw fewer rows."""
         k = int(np.clip(len(points) // 3, 1, _NEIGHBOURS))
-        distance, index = search(points, 2 * k, device)
+        distance, index = Index(points).neighbours(2 * k, device)
         spacing = float(np.quantile(distance[:, 0], 0.9))
         distance = (distance + 1e-7) / np.sqrt(distance[:, :10].mean(1) + 1e-7)[index]
         order = np.argsort(distance, 1, kind="stable")[:, :k]
@@ -36,9 +38,13 @@ class Neighbourhood:
         beyond = distance - distance[:, :1]
         return cls(index, np.exp(-4.5 * beyond / (beyond[:, -1:] + 1e-6)), spacing)
 
+    @cached_property
+    def graph(self) -> Sparse:
+        one_way = from_neighbours(self.index, self.weight)
+        return one_way + one_way.T
+
     def walk(self, device: torch.device) -> Walk:
-        graph = from_neighbours(self.index, self.weight)
-        return Walk.on_graph(graph + graph.T, device)
+        return Walk.on_graph(self.graph, device)
 
     @property
     def incidence(self) -> Sparse:
@@ -50,15 +56,13 @@ class Neighbourhood:
 
 @record("relearned-graph")
 @dataclass(frozen=True, eq=False)
-class Relearned:
+class Relearned(Attaching):
     chart: Chart
     points: Array
     scores: Array
 
     def read(self, features: Array, device: torch.device) -> Tensor:
-        return tensor(
-            attachment(self.points, self.chart(features), device)[0] @ self.scores, device
-        )
+        return tensor(self.attachment(self.chart(features), device)[0] @ self.scores, device)
 
 
 def relearned_diffusion(points: Array, labels: Labels, teacher: Tensor) -> Reading:

@@ -10,6 +10,7 @@ from manyview.arrays import Array, Matrix
 from manyview.nodes.encoding import Block, sample_of
 from manyview.sparse.components import principal_axes
 from manyview.store import record
+from manyview.threads import by_rows
 
 _WIDE = 16  # columns from which a shared unit is believed
 
@@ -40,9 +41,16 @@ class Reduction:
 
     def __call__(self, block: Block) -> Array:
         """(rows, components), centred; zero for a row that lacks the view."""
-        values = _rooted(block.values, block) if self.rooted else block.values
-        coordinates: Array = (values @ self.axes - self.offset) * block.present[:, None]
-        return coordinates
+
+        def project(piece: slice) -> Array:
+            values = _rooted(block.values[piece], block) if self.rooted else block.values[piece]
+            coordinates: Array = values @ self.axes
+            coordinates -= self.offset
+            coordinates[~block.present[piece]] = 0
+            return coordinates
+
+        n = len(block.present)
+        return by_rows(project, (n, len(self.offset)), block.values.size // n)
 
 
 def _rooted(values: Matrix, block: Block) -> Matrix:
@@ -50,8 +58,8 @@ def _rooted(values: Matrix, block: Block) -> Matrix:
     if sp.issparse(values):
         return values.sign() * abs(values).sqrt()
     mean = np.pad(-np.asarray(block.zero), (0, values.shape[1] - block.n_numeric))
-    roots = np.abs(values + mean)
-    np.sqrt(roots, out=roots)
+    roots = values + mean
+    np.sqrt(np.abs(roots, out=roots), out=roots)
     roots += np.sqrt(mean) + 1e-12
     return np.divide(values, roots, out=roots)
 

@@ -9,6 +9,7 @@ from manyview.nodes.encoding import Rows, sample_of
 from manyview.nodes.reduction import Reduction
 from manyview.sparse.components import principal_axes
 from manyview.store import record
+from manyview.threads import by_rows
 
 
 @record("chart")
@@ -37,9 +38,15 @@ class Chart:
         return cls((metric @ axes * factor).astype(np.float32), float(min(2.0, 4 / dimensions)))
 
     def __call__(self, coordinates: Array) -> Array:
-        lifted = np.pad(coordinates @ self.matrix, ((0, 0), (0, 1)), constant_values=self.lift)
-        points: Array = lifted / np.sqrt(np.square(lifted, dtype=float).sum(1, keepdims=True))
-        return points.astype(np.float32)
+        def project(piece: slice) -> Array:
+            lifted: Array = np.empty((len(coordinates[piece]), width), np.float32)
+            lifted[:, :-1], lifted[:, -1] = coordinates[piece] @ self.matrix, self.lift
+            length = np.sqrt(np.einsum("nd,nd->n", lifted, lifted, dtype=float))
+            lifted *= (1 / length).astype(np.float32)[:, None]
+            return lifted
+
+        width = self.matrix.shape[1] + 1
+        return by_rows(project, (len(coordinates), width), coordinates.shape[1])
 
 
 @record("space")

@@ -1,23 +1,27 @@
 """Randomised trees. Each leaves one fold out, so one forest serves every copy."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 import torch
-from joblib import Parallel, delayed
 from sklearn.tree import DecisionTreeClassifier
 from torch import Tensor
 
-from manyview.arrays import Array
+from manyview.arrays import Array, Matrix, Sparse
 from manyview.sources.protocol import Labels, Reading, log_shares, tensor
 from manyview.store import record
+from manyview.threads import by_rows, in_threads
+
+Columns = Sequence[Matrix]  # side by side; the sparse are made dense a few rows at a time
 
 _MOST_LABELS = 8000  # for one tree; each draws its own
+_MOST_CELLS = 2**28  # of the labelled rows that trees draw from
 _FLOOR = 0.1
-_PATHS = 2**19  # followed at once
 
 
 @record("forest")
@@ -29,31 +33,46 @@ class Forest:
     children: Array  # (nodes, 2): where to go at or below the threshold, and above it
     feature: Array
     threshold: Array
-    shares: Any  # sparse (nodes, classes), filled at the leaves
+    shares: Sparse  # (nodes, classes), filled at the leaves
 
     @classmethod
-    def of(cls, trees: list[Any], n_classes: int) -> "Forest":
-        sizes = [tree.tree_.node_count for tree in trees]
-        roots = np.cumsum([0, *sizes[:-1]])
-        children, shares = [], []
-        for root, tree in zip(roots, trees, strict=True):
-            pairs = np.c_[tree.tree_.children_left, tree.tree_.children_right]
-            children.append(root + np.where(pairs < 0, np.arange(len(pairs))[:, None], pairs))
-            full = np.zeros((len(pairs), n_classes), np.float32)
-            full[:, tree.classes_] = tree.tree_.value[:, 0] * (pairs[:, :1] < 0)
-            shares.append(sp.csr_array(full))
-        feature = np.concatenate([tree.tree_.feature.clip(0) for tree in trees])
-        threshold = np.concatenate([tree.tree_.threshold for tree in trees])
+    def of(cls, fitted: Any, n_classes: int) -> "Forest":
+        """From one of scikit-learn's trees."""
+        tree = fitted.tree_
+        pairs = np.c_[tree.children_left, tree.children_right]
+        children = np.where(pairs < 0, np.arange(len(pairs))[:, None], pairs).astype(np.int32)
+        seen = sp.csr_array(tree.value[:, 0] * (pairs[:, :1] < 0), dtype=np.float32)
+        classes = fitted.classes_[seen.indices]
+        shares = sp.csr_array((seen.data, classes, seen.indptr), (len(pairs), n_classes))
+        feature = tree.feature.clip(0).astype(np.int32)
+        return cls(np.zeros(1, int), children, feature, tree.threshold.copy(), shares)
+
+    @classmethod
+    def joined(cls, trees: Sequence["Forest"]) -> "Forest":
+        roots = np.cumsum([0, *(len(tree.feature) for tree in trees[:-1])])
         return cls(
             roots,
-            np.vstack(children).astype(np.int32),
-            feature.astype(np.int32),
-            threshold,
-            sp.vstack(shares, "csr"),
+            np.vstack([tree.children + int(root) for root, tree in zip(roots, trees, strict=True)]),
+            np.concatenate([tree.feature for tree in trees]),
+            np.concatenate([tree.threshold for tree in trees]),
+            sp.vstack([tree.shares for tree in trees], "csr"),
         )
 
-    def votes(self, leaves: Array) -> Array:
-        """(instances, trees) leaves -> (instances, classes) summed shares."""
+    def read(self, features: Columns, device: torch.device) -> Tensor:
+        return log_shares(tensor(self.votes(features, 1)[0], device), _FLOOR)
+
+    def votes(self, features: Columns, groups: int) -> Array:
+        """(groups, instances, classes): summed shares, with the trees dealt to groups in turn."""
+
+        def count(piece: slice) -> Array:
+            leaves = self._leaves(_dense(features, piece))
+            return np.hstack([self._summed(leaves[:, group::groups]) for group in range(groups)])
+
+        n, width = features[0].shape[0], groups * self.shares.shape[1]
+        cost = max(4 * len(self.roots), sum(part.shape[1] for part in features) // 4)
+        return by_rows(count, (n, width), cost).reshape(n, groups, -1).swapaxes(0, 1)
+
+    def _summed(self, leaves: Array) -> Array:
         n, trees = leaves.shape
         chosen = sp.csr_array(
             (np.ones(leaves.size, np.float32), leaves.ravel(), np.arange(n + 1) * trees),
@@ -62,55 +81,65 @@ class Forest:
         votes: Array = (chosen @ self.shares).toarray()
         return votes
 
-    def read(self, features: Array, device: torch.device) -> Tensor:
-        step = max(_PATHS // len(self.roots), 1)
-        votes = [
-            self.votes(self._leaves(features[i : i + step])) for i in range(0, len(features), step)
-        ]
-        return log_shares(tensor(np.vstack(votes), device), _FLOOR)
+    @cached_property
+    def _steps(self) -> tuple[Array, Array, Array]:
+        """Children, features and thresholds by twice the node's number, ready to be taken."""
+        threshold = self.threshold.astype(np.float32)
+        lower = np.where(threshold > self.threshold, np.nextafter(threshold, -np.inf), threshold)
+        return (
+            2 * self.children.ravel().astype(int),
+            self.feature.astype(int).repeat(2),
+            lower.repeat(2),
+        )
 
-    def _leaves(self, features: Array) -> Array:
-        cells, children = features.ravel(), self.children.ravel()
-        leaves = np.tile(self.roots, len(features))
-        path, node = np.arange(len(leaves)), leaves.copy()
-        start = path // len(self.roots) * features.shape[1]
+    def _leaves(self, x: Array) -> Array:
+        """(instances, trees)."""
+        cells, (children, feature, threshold) = x.ravel(), self._steps
+        node = np.tile(2 * self.roots, len(x))
+        leaves, path = np.empty_like(node), np.arange(len(node))
+        start = np.repeat(np.arange(len(x)) * x.shape[1], len(self.roots))
         while len(path):
             for _ in range(4):
-                before = node
-                node = children[
-                    2 * node + (cells[start + self.feature[node]] > self.threshold[node])
-                ]
-            leaves[path], going = node, node != before
-            path, node, start = path[going], node[going], start[going]
-        return leaves.reshape(len(features), -1)
+                at = feature.take(node)
+                at += start
+                node += cells.take(at) > threshold.take(node)
+                node = children.take(node)
+            leaves[path], going = node, np.flatnonzero(children.take(node) != node)
+            path, node, start = path.take(going), node.take(going), start.take(going)
+        return np.asarray(leaves >> 1).reshape(len(x), -1)
 
 
-def forest(features: Array, labels: Labels, trees: int) -> Reading:
+def forest(features: Columns, labels: Labels, trees: int) -> Reading:
     """A random forest with the classes balanced."""
-    x, folds = np.ascontiguousarray(features, np.float32), len(labels.known) - 1
-
     if not labels.known.any(1).all():  # some copy has nothing to learn from
         return Reading(torch.zeros_like(labels.targets), None)
+    folds, width = len(labels.known) - 1, sum(part.shape[1] for part in features)
+    most = max(_MOST_CELLS // max(width, 1), _MOST_LABELS)
+    pool = labels.only(labels.sample(most, np.random.default_rng(labels.seed)))
+    x = np.asfortranarray(_dense(features, pool.index))
 
-    def grow(number: int) -> tuple[Any, Array]:
+    def grow(number: int) -> Forest:
         rng = np.random.default_rng([labels.seed, number])
-        seen = labels.only(labels.known[number % folds])
-        most = min(_MOST_LABELS, round(len(seen.index) * 0.8))
-        seen = seen.only(seen.sample(most, rng))
+        rows = np.flatnonzero(known := pool.known[number % folds])
+        rows = rows[pool.only(known).sample(min(_MOST_LABELS, round(len(rows) * 0.8)), rng)]
         tree = DecisionTreeClassifier(
             max_features="sqrt",
-            min_samples_leaf=1 + (len(seen.index) > 20 * labels.n_classes),
+            min_samples_leaf=1 + (len(rows) > 20 * labels.n_classes),
             random_state=int(rng.integers(2**31)),
         )
-        weight = 1 / np.bincount(seen.truth)[seen.truth]
-        tree.fit(x[seen.index], seen.truth, weight, check_input=False)
-        return tree, tree.apply(x, check_input=False).astype(np.int32)
+        weight = np.zeros(len(x))  # a tree ignores rows of no weight
+        weight[rows] = 1 / np.bincount(pool.truth[rows])[pool.truth[rows]]
+        return Forest.of(tree.fit(x, pool.truth, weight, check_input=False), labels.n_classes)
 
-    jobs = torch.get_num_threads() if len(labels.index) > 200 else 1
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")  # few labels a class
-        grown = Parallel(jobs, require="sharedmem")(map(delayed(grow), range(trees)))
-    model = Forest.of([tree for tree, _ in grown], labels.n_classes)
-    leaves = np.stack([found for _, found in grown], 1) + model.roots
-    votes = np.stack([model.votes(leaves[:, fold::folds]) for fold in range(folds)])
+        # Small trees are mostly Python's work, which threads would only contend for.
+        grown = (in_threads if len(x) > 200 else map)(grow, range(trees))
+        model = Forest.joined([*grown])
+    votes = model.votes(features, folds)
     return Reading(log_shares(labels.tensor(np.r_[votes, votes.sum(0)[None]]), _FLOOR), model)
+
+
+def _dense(features: Columns, rows: slice | Array) -> Array:
+    parts = [part[rows].toarray() if sp.issparse(part) else part[rows] for part in features]
+    return np.ascontiguousarray(np.hstack(parts) if len(parts) > 1 else parts[0], np.float32)

@@ -105,9 +105,10 @@ class Panel:
         held_out = np.stack([labels.held_out(scores) for scores in self.scores.values()])
         fusions = [self._weigh(held_out, copy) for copy in range(len(labels.known))]
         weight = labels.tensor(np.stack([fusion.weight for fusion in fusions], 1))
-        logits = labels.tensor(np.stack([fusion.bias for fusion in fusions]))[:, None]
+        bias = labels.tensor(np.stack([fusion.bias for fusion in fusions]))
+        logits = bias[:, None].repeat(1, labels.count, 1)
         for scores, by_copy in zip(self.scores.values(), weight, strict=True):
-            logits = logits.addcmul(by_copy[:, None, None], scores)
+            logits.addcmul_(by_copy[:, None, None], scores)
         return logits, fusions
 
     def _weigh(self, held_out: Array, copy: int) -> Fusion:

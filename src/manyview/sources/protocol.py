@@ -54,7 +54,9 @@ class Labels:
 
     def overrule(self, proba: Tensor) -> Tensor:
         """(copies, instances, classes), with each copy's labels in place of its guesses."""
-        return self.targets.where(self.targets.any(2, keepdim=True), proba)
+        copy, label = (torch.tensor(at, device=self.device) for at in np.nonzero(self.known))
+        row = torch.tensor(self.index, device=self.device)[label]
+        return proba.index_put((copy, row), self.targets[copy, row])
 
     def held_out(self, scores: Tensor) -> Array:
         """(labelled, classes): each label's scores from the copy that did not see it."""
@@ -99,6 +101,11 @@ def tensor(values: Array, device: torch.device) -> Tensor:
 
 def array(values: Tensor) -> Array:
     return values.detach().cpu().numpy()
+
+
+def probabilities(scores: Tensor) -> Tensor:
+    """A softmax over (copies, instances, classes). PyTorch's is slow on a short last axis."""
+    return scores.mT.softmax(1).mT.contiguous()
 
 
 def log_shares(mass: Tensor, floor: float = 0.01) -> Tensor:

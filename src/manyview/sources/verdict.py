@@ -81,5 +81,5 @@ class Verdict:
 
 def tamed(scores: Tensor, unit: float) -> Tensor:
     """Centred, in `unit`s, and with large margins compressed, so that no source has a veto."""
-    scores = -2 * torch.log1p((scores.amax(-1, keepdim=True) - scores) / (2 * unit))
-    return scores - scores.mean(-1, keepdim=True)
+    behind = (scores.amax(-1, keepdim=True) - scores).div_(2 * unit).log1p_()
+    return behind.sub_(behind.mean(-1, keepdim=True)).mul_(-2)

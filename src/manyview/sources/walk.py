@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor
 
 from manyview.arrays import Array, Sparse
@@ -19,34 +20,50 @@ from manyview.store import record
 class Walk:
     """One step of a reversible random walk, as sparse factors whose rows sum to 1."""
 
-    factors: list[tuple[Pattern, Tensor]]
+    factors: list[tuple[Pattern, Tensor]]  # their rows are in `order`
+    order: Tensor
     degree: Tensor
 
     @classmethod
     def on_graph(cls, graph: Sparse, device: torch.device) -> "Walk":
-        """On a symmetric adjacency with no empty row."""
-        return cls([_stochastic(graph, device)], tensor(graph.sum(1), device))
+        """On a symmetric adjacency with no empty row. Neighbours are laid close in memory."""
+        graph = sp.csr_array(graph)
+        order = reverse_cuthill_mckee(graph, symmetric_mode=True).astype(np.int64)
+        factors = [_stochastic(graph[order][:, order], device)]
+        return cls(factors, torch.tensor(order, device=device), tensor(graph.sum(1), device))
 
     @classmethod
     def on_hypergraph(cls, incidence: Sparse, device: torch.device) -> "Walk":
         """Nodes to hyperedges and back, as in DualHGNN's Eq. 8 and 9. Each node needs one."""
         factors = [_stochastic(incidence.T, device), _stochastic(incidence, device)]
-        return cls(factors, tensor(incidence.sum(1), device))
+        order = torch.arange(incidence.shape[0], device=device)
+        return cls(factors, order, tensor(incidence.sum(1), device))
 
     def step(self, x: Tensor) -> Tensor:
-        """(rows, d) -> each row's mean over its neighbours."""
+        """(copies, rows, d) -> each row's mean over its neighbours."""
+        return self._by_copy(self._step(self._in_order(x)), len(x))
+
+    def spread(self, sources: Tensor, persistence: float) -> Tensor:
+        """Solve (I - persistence P) u = sources by Chebyshev iteration: (copies, rows, classes)."""
+        b = self._in_order(sources).add_(1e-15)  # denormal numbers are slow
+        previous, u, pace = torch.zeros_like(b), b.clone(), 2.0
+        for _ in range(math.ceil(4 / math.sqrt(1 - persistence))):
+            pace = 1 / (1 - persistence**2 * pace / 4)
+            moved = self._step(u)
+            previous, u = u, previous.lerp_(torch.add(b, moved, alpha=persistence, out=moved), pace)
+        return self._by_copy(u, len(sources))
+
+    def _step(self, x: Tensor) -> Tensor:
         for pattern, values in self.factors:
             x = weighted_sum(pattern, values, x)
         return x
 
-    def spread(self, sources: Tensor, persistence: float) -> Tensor:
-        """Solve (I - persistence P) u = sources by Chebyshev iteration: (copies, rows, classes)."""
-        b = sources.transpose(0, 1).flatten(1) + 1e-15  # denormal numbers are slow
-        previous, u, pace = torch.zeros_like(b), b, 2.0
-        for _ in range(math.ceil(4 / math.sqrt(1 - persistence))):
-            pace = 1 / (1 - persistence**2 * pace / 4)
-            previous, u = u, previous.lerp(b.add(self.step(u), alpha=persistence), pace)
-        return u.view(len(u), len(sources), -1).transpose(0, 1)
+    def _in_order(self, x: Tensor) -> Tensor:
+        return x.index_select(1, self.order).transpose(0, 1).flatten(1)
+
+    def _by_copy(self, x: Tensor, copies: int) -> Tensor:
+        x = torch.empty_like(x).index_copy_(0, self.order, x)
+        return x.view(len(x), copies, -1).transpose(0, 1)
 
     def blur(self, x: Tensor) -> Tensor:
         """(copies, rows, d), averaged over walks of four steps or so."""
@@ -84,4 +101,4 @@ def diffusion(mass: Tensor) -> Reading:
 
 def neighbours_vote(walk: Walk, proba: Tensor) -> Tensor:
     """Scores from what another source's (copies, rows, classes) probabilities say nearby."""
-    return log_shares(torch.stack([walk.step(copy) for copy in walk.blur(proba).clamp_min(0)]))
+    return log_shares(walk.step(walk.blur(proba).clamp_min(0)))

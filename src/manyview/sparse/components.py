@@ -1,8 +1,8 @@
 """Principal axes of a dense or sparse matrix."""
 
 import numpy as np
+import scipy.linalg
 import scipy.sparse as sp
-import torch
 
 from manyview.arrays import Array, Matrix
 
@@ -18,13 +18,11 @@ def principal_axes(matrix: Matrix, count: int) -> tuple[Array, Array, Array]:
         left = rng.standard_normal((n, min(count + 16, n, width)), np.float32)
         for _ in range(4):
             right = matrix.T @ left - np.outer(mean, left.sum(0))
-            basis = torch.linalg.qr(torch.from_numpy(right)).Q.numpy()
+            basis = scipy.linalg.qr(right, mode="economic")[0]
             left = centred = matrix @ basis - mean @ basis
     else:
         centred = matrix - mean
-    variance, axes = (
-        t.numpy() for t in torch.linalg.eigh(torch.from_numpy(centred.T @ centred / n).double())
-    )
+    variance, axes = np.linalg.eigh((centred.T @ centred / n).astype(float))
     kept = np.flatnonzero(variance >= 1e-6 * variance[-1])[::-1][:count]
     axes = axes[:, kept].astype(np.float32)
     return mean, axes if basis is None else basis @ axes, variance[kept]
