@@ -79,4 +79,5 @@ def test_the_command_reads_a_mat_file_and_resumes(tmp_path, monkeypatch, capsys)
         printed.append(capsys.readouterr().out)
     assert printed[0] == printed[1]
     assert "| Paper, on HIV | (70.6) |" in printed[0]
+    assert '| `"auto"` | 100.0 |' in printed[0]  # its ROC-AUC
     assert (tmp_path / "rsea-uncertainty.png").exists()
