@@ -62,13 +62,17 @@ def start_workers(scheduler, tmp_path_factory):
 
 
 def test_a_cluster_gives_the_same_result_and_outlives_a_worker(
-    run, shards, scheduler, start_workers
+    run, shards, scheduler, start_workers, monkeypatch
 ):
     workers, on_cluster = start_workers(2), f"--cluster {scheduler.scheduler.address}"
     doomed, spare = workers
 
     def finished_jobs():
         return scheduler.run(lambda dask_worker: dask_worker.state.executed_count)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(connecting, "find_spec", lambda _: None)
+        assert "manyview is not installed at" in run(f"predict m in --out out {on_cluster}", 1)
 
     alone = run("predict m in --out out")
     Path("out").rename("alone")

@@ -1,6 +1,7 @@
 """New rows in chunks, with the values and the errors that the whole file would give."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -30,7 +31,7 @@ def stream(
     """What `use` makes of the file's pieces. It starts over if a late row changes earlier ones."""
     chunks = partial(read_chunks, path, dialect)
     try:
-        return use(_while_plain(chunks(), features, guessed=recipe is None))
+        return use(_ahead(_while_plain(chunks(), features, guessed=recipe is None)))
     except _Unsettled:
         pass
     tables: Iterable[Table]
@@ -41,6 +42,15 @@ def stream(
         settled, faulty = settle(chunks, kinds)
         tables = [faulty] if faulty else settled()
     return use((table, *features(table)) for table in tables)
+
+
+def _ahead(pieces: Iterator[Piece]) -> Iterator[Piece]:
+    """Read each piece while the one before it is in use. Arrow parses without Python's lock."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, pieces, None)
+        while piece := coming.result():
+            coming = pool.submit(next, pieces, None)
+            yield piece
 
 
 def _while_plain(chunks: Iterable[Table], features: Features, guessed: bool) -> Iterator[Piece]:
