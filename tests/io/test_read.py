@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from manyview import InputError
+from manyview.io.delimited import read_blocks
 from manyview.io.numbers import require_numbers
 from manyview.io.read import read_table
 from manyview.io.table import Dialect
@@ -74,6 +75,12 @@ def test_what_was_skipped_is_noted(table):
 )
 def test_data_is_not_taken_for_units_or_totals(table, rows):
     assert len(table("kind,x,y\n" + rows)) == 3
+
+
+def test_totals_are_found_alone_in_the_last_block(tmp_path):
+    blocks = [CLEAN.encode(), b"Total,29.25,\n", b",,\n"]
+    parts = read_blocks(tmp_path / "t.csv", blocks, "utf_8", Dialect())
+    assert [len(part) for part in parts] == [3, 0, 0]
 
 
 def test_cells_stay_as_written(table):

@@ -46,6 +46,7 @@ def read_blocks(
     header, line, start, skip_notes = _find_header(path, head, delimiter)
     offset, dialect = len("".join(head[:start]).encode()), None
     met = parsed = kept = 0  # rows: all, those as wide as the header, and those not empty
+    tail: list[tuple[str, ...]] = []
     while data:
         body = pa.py_buffer(data)[offset:]
         rows, skipped = _parse(path, body, header, delimiter, line, b'"' in data, met)
@@ -54,8 +55,10 @@ def read_blocks(
         if not (following := next(blocks, b"")):
             _check_last_quote(path, data, rows, parsed)
         cells = _without_empty_rows(rows) if len(header) > 1 else rows
+        tail = (tail + _last_rows(cells))[-TAIL_ROWS:]
         if _FILLED.search(data) and not _FILLED.search(following):
-            totals, told = find_totals(path, _last_rows(cells))
+            totals, told = find_totals(path, tail)
+            totals = min(totals, len(cells))
             cells, parsed = cells[: len(cells) - totals], parsed - totals
             skip_notes += told
 
