@@ -39,7 +39,11 @@ def test_the_suggest_loop_needs_no_id_column(run, pets):
     first.assign(kind=[*TRUTH[rows[:4]], "", ""]).to_csv("out-sheet-1.csv", index=False)
     filled = Path("out-sheet-1.csv").read_text()
 
-    text = run(f"{LABEL} --labels out-sheet-1.csv --audit 10 --suggest 3")
+    more = "--confound a --report r.html"
+    text = run(f"{LABEL} --labels out-sheet-1.csv --audit 10 --suggest 3 {more}")
+    page = Path("r.html").read_text("utf-8")
+    assert "no fair sample. --audit N" in page
+    assert "<td>a alone</td>" in page
     assert "Labelled   64" in text
     assert "no fair sample. --audit N" in text
     assert Path("out-sheet-1.csv").read_text() == filled

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from manyview import progress
 from manyview.cli.asking import Asking
 from manyview.cli.doubt import Doubt
-from manyview.cli.findings import findings
+from manyview.cli.findings import findings, sheet_caveats
 from manyview.cli.results import deliver
 from manyview.cli.summary import Summary, counts
 from manyview.errors import InputError
@@ -116,7 +116,8 @@ class Fitting:
             write_hif(model.hypergraph_, cohort.names(), outputs.hypergraph)
         if outputs.report:
             title = f"{cohort.target} in {cohort.table.path.resolve().name}"
-            model.report(ids=cohort.names(), title=title).save(outputs.report)
+            caveats = sheet_caveats(model, cohort)
+            model.report(cohort.names(), title, cohort.confounds, caveats).save(outputs.report)
         files = {"model": None} | {name: str(path) for name, path in outputs.extras.items()}
         return answered, written | summary | files
 

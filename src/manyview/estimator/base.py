@@ -230,15 +230,23 @@ class Classifier(
         weight = None if sample_weight is None else np.asarray(sample_weight)[known]
         return float(np.average(predicted[known] == given, weights=weight))
 
-    def report(self, ids: Any = None, title: str | None = None) -> "Report":
+    def report(
+        self,
+        ids: Any = None,
+        title: str | None = None,
+        confounds: Any = None,
+        caveats: Sequence[str] = (),
+    ) -> "Report":
         """An HTML page on the fit, which shows in a notebook and has `save(path)`.
 
         `ids` names each instance given to fit; without it they go by their positions.
+        `confounds` is a dict or a frame of columns such as site or age, with a value an instance.
+        `caveats` are shown beside the estimate's own.
         """
         from manyview.estimator.reporting import report  # Matplotlib is slow to import
 
         check_is_fitted(self)
-        return report(self, ids, title)
+        return report(self, ids, title, confounds, caveats)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to one file, which `manyview.load` opens."""
