@@ -29,6 +29,7 @@ ROWS = {
     "pie": ("pie", 204),
     "adult": ("adult", 300),
 }
+LARGE = {"mnist70k": ("mnist70k", 500)}
 LINKED = {"cora": ("cora_cocitation", 140)}
 GRAPHS = {
     "bikes": "bike_pittsburgh",
@@ -88,7 +89,7 @@ def load(folder: Path, name: str) -> Case:
     if name in GRAPHS:
         data = np.load(folder / f"{GRAPHS[name]}.npz")
         return Case(_graph_set(data), data["y"].astype(int))
-    file, n_labels = (ROWS | LINKED)[name]
+    file, n_labels = (ROWS | LARGE | LINKED)[name]
     if name == "adult":
         table = pd.read_csv(folder / "adult.csv.gz")
         return Case(table.drop(columns="income"), pd.factorize(table["income"])[0], n_labels)

@@ -28,7 +28,7 @@ def test_digits_from_ten_labels_each(effort, least):
 
 
 def test_rows_past_the_sample_are_attached_in_their_own_places(monkeypatch):
-    monkeypatch.setattr(auto, "MOST_UNLABELLED", 60)
+    monkeypatch.setattr(auto, "MOST_ROWS", 60)
     monkeypatch.setattr(encoding, "_CHUNK", 50)
     X, y = blobs()
     model = fit(X, keep(y, 5))
@@ -39,6 +39,19 @@ def test_rows_past_the_sample_are_attached_in_their_own_places(monkeypatch):
         (y[why.labelled] == 2).all() and len(why.labelled) for why in model.explain([150, 179])
     )
     np.testing.assert_allclose(model.transform(X), model.embedding_, atol=1e-4)
+
+
+def test_labels_past_the_sample_are_scored_by_a_fit_that_never_saw_their_group(monkeypatch):
+    monkeypatch.setattr(auto, "MOST_ROWS", 100)
+    rng = np.random.default_rng(0)
+    group, y = np.arange(1200) // 4, rng.integers(2, size=300).repeat(4)
+    X = rng.normal(size=(300, 20))[group] + 0.3 * rng.normal(size=(1200, 20))
+    model = NodeClassifier(random_state=0).fit(X, y, groups=group)
+    assert 140 < model.hypergraph_.shape[1] < 260
+    assert len(model.estimate_.index) == 1200
+    assert abs(model.estimate_.accuracy - 0.5) < 0.08
+    X[:, 0] += 9 * y
+    assert model.fit(X, y, groups=group).estimate_.accuracy > 0.9
 
 
 def test_two_moons_from_two_labels_each():

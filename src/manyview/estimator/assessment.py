@@ -1,6 +1,5 @@
 """Judging a fit: the audit before it, and the estimate, baseline and permutations after."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,13 +7,9 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from manyview.arrays import Array, Matrix
+from manyview.estimator.baseline import logistic_baseline
 from manyview.estimator.task import Outcome, Task
 from manyview.evidence import Estimate
 from manyview.evidence.audit import Audit, giveaways, linked, near_copies
@@ -23,7 +18,6 @@ from manyview.parallel import at_hand, each
 Method = Callable[[Task], Outcome[Any]]
 
 _FEW_LABELS, _FEW_IN_CLASS = 30, 3
-_MOST_FOR_BASELINE = 5000  # labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +46,10 @@ def audit(plain: Plain, task: Task) -> tuple[Audit, Task]:
 
 def held_out(method: Method, outcome: Outcome[Any], plain: Plain, task: Task) -> Estimate:
     """Every label's out-of-fold prediction, beside a logistic regression's."""
-    labelled, folds = task.labelled, task.folds()
+    labelled, folds = task.labelled, task.folds
     proba = _out_of_fold(method, outcome, task)
     groups = np.unique(task.groups[labelled], return_inverse=True)[1]
-    baseline = _baseline(plain, task, folds)
+    baseline = logistic_baseline([*plain.views.values()], task)
     return Estimate(labelled, task.codes[labelled], proba, groups, folds, len(task.codes), baseline)
 
 
@@ -107,7 +101,7 @@ def _out_of_fold(method: Method, outcome: Outcome[Any], task: Task) -> Array:
 
 def refit_by_fold(method: Method, task: Task) -> Array:
     """Each label's probabilities from a whole fit that never saw its fold's labels."""
-    labelled, folds = task.labelled, task.folds()
+    labelled, folds = task.labelled, task.folds
     hidden = [labelled[folds == fold] for fold in np.unique(folds)]
     proba = np.empty((len(labelled), task.n_classes), np.float32)
     answers = each(partial(_without, method, task), hidden, "Cross-validating")
@@ -122,26 +116,3 @@ def _without(method: Method, task: Task, hidden: Array) -> Array:
 
 def _here(task: Task) -> Task:
     return replace(task, device=at_hand(task.device))
-
-
-def _baseline(plain: Plain, task: Task, folds: Array) -> Array:
-    parts, truth = list(plain.views.values()), task.codes[task.labelled]
-    X = (
-        sp.hstack([*map(sp.csr_array, parts)], "csr")
-        if any(map(sp.issparse, parts))
-        else np.hstack(parts)
-    )
-    proba, rng = np.zeros((len(truth), task.n_classes), np.float32), np.random.default_rng(0)
-    for fold in np.unique(folds):
-        seen = rng.permutation(np.flatnonzero(folds != fold))[:_MOST_FOR_BASELINE]
-        cells = np.ix_(folds == fold, classes := np.unique(truth[seen]))
-        proba[cells] = 1
-        if len(classes) > 1:
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                warnings.filterwarnings("ignore", "The number of unique classes")
-                steps = [] if sp.issparse(X) else [StandardScaler()]
-                model = make_pipeline(*steps, LogisticRegression())
-                weight = task.class_weight[truth[seen]]
-                model.fit(X[seen], truth[seen], logisticregression__sample_weight=weight)
-            proba[cells] = model.predict_proba(X[np.flatnonzero(folds == fold)])
-    return proba

@@ -32,6 +32,7 @@ from manyview.estimator.task import Outcome, Predictor, Task, choose_device
 from manyview.evidence import Answers, Estimate, Opinions, advice
 from manyview.evidence.audit import Audit
 from manyview.evidence.sets import prediction_sets
+from manyview.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from manyview.report import Report
@@ -116,6 +117,7 @@ class Classifier(
             self.max_epochs,
         )
 
+    @one_blas_thread
     def _learn(
         self,
         method: Callable[[Task], Outcome[Data]],
@@ -171,7 +173,8 @@ class Classifier(
     def answer(self, X: Any) -> Answers:
         """Probabilities, embeddings and opinions for new instances, in one pass."""
         check_is_fitted(self)
-        answers = self.predictor_.answer(self._read(X), choose_device(self.device))
+        with one_blas_thread:
+            answers = self.predictor_.answer(self._read(X), choose_device(self.device))
         return replace(answers, opinions=answers.opinions.ordered(self.opinions_.view_names))
 
     def predict_proba(self, X: Any) -> Array:

@@ -1,6 +1,7 @@
 """What a method is given, the ways to split that, and what it gives back."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -44,6 +45,20 @@ class Task:
         others = np.random.default_rng(0).permutation(np.flatnonzero(self.codes == UNLABELLED))
         return np.concatenate([self.labelled, others[:2000]])
 
+    def sample(self, most_labelled: int, most_unlabelled: int) -> Array:
+        """A mask of about so many instances. Classes keep their shares, but for the rare.
+
+        A group's labels are all in or all out, so those left out can score what the others teach.
+        """
+        rng, kept = np.random.default_rng(self.seed), np.ones(len(self.codes), bool)
+        kept[rng.permutation(np.flatnonzero(self.codes == UNLABELLED))[most_unlabelled:]] = False
+        if len(labelled := self.labelled) > most_labelled:
+            codes, groups = self.codes[labelled], self.groups[labelled]
+            share = np.maximum(most_labelled / len(labelled), 10 / np.bincount(codes)[codes])
+            drawn = rng.random(groups.max() + 1)[groups] < share
+            kept[labelled] = np.isin(groups, groups[drawn])
+        return kept
+
     def among(self, chosen: Array) -> "Task":
         """The same task on these instances alone."""
         parts = {name: getattr(self, name)[chosen] for name in ("codes", "groups", "validation")}
@@ -71,8 +86,12 @@ class Task:
         codes[labelled] = np.where(pure[group], swapped[group], moved)
         return replace(self, codes=codes)
 
-    def folds(self, count: int = FOLDS) -> Array:
+    @cached_property
+    def folds(self) -> Array:
         """A fold number for each of `labelled`. Classes are spread, and groups kept whole."""
+        return self._dealt(FOLDS)
+
+    def _dealt(self, count: int) -> Array:
         labelled = self.labelled
         return assign_folds(self.codes[labelled], self.groups[labelled], count, self.seed)
 
@@ -82,7 +101,7 @@ class Task:
         return Labels(
             index,
             self.codes[index],
-            self.folds(),
+            self.folds,
             self.class_weight,
             len(self.codes),
             self.seed,
@@ -94,7 +113,7 @@ class Task:
         labelled = self.labelled
         if self.validation.any() or len(labelled) < max(_ENOUGH_TO_SPARE, 10 * self.n_classes):
             return labelled, np.flatnonzero(self.validation)
-        held = self.folds(8) == 0
+        held = self._dealt(8) == 0
         # A class that is rare, or lies in few groups, is needed for training.
         codes = self.codes[labelled]
         lost = np.bincount(codes[held], minlength=self.n_classes) * 2 > np.bincount(

@@ -74,7 +74,7 @@ def fit_auto(
     """
     method = partial(_fit, graphs, describer, described, quick)
     outcome = method(task)
-    if len(task.labelled) > _MOST_TO_REFIT or not task.folds().any():
+    if len(task.labelled) > _MOST_TO_REFIT or not task.folds.any():
         return outcome
     return replace(outcome, held_out=refit_by_fold(method, task))
 

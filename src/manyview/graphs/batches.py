@@ -22,10 +22,10 @@ def split(graphs: GraphSet, chosen: Array, size: int) -> list[Array]:
     return np.array_split(chosen, count) if count else []
 
 
-def in_parts(graphs: GraphSet) -> list[Array]:
-    """All positions, in runs that are quick to work on."""
+def in_parts(graphs: GraphSet, chosen: Array) -> list[Array]:
+    """`chosen`, in runs that are quick to work on."""
     size = _MOST_CELLS // int(graphs.node_ptr[1] or 1) ** 2 if graphs.shared_nodes else 4096
-    return split(graphs, np.arange(len(graphs)), max(size, 1))
+    return split(graphs, chosen, max(size, 1))
 
 
 def sample_of(graphs: GraphSet) -> GraphSet:

@@ -74,7 +74,7 @@ class GraphClassifier(Classifier[GraphSet]):
             method = partial(fit_auto, graphs, *Describer.fit(graphs), self.effort == "quick")
         else:
             method = partial(fit_rsea, graphs, self._settings(RSEASettings()))
-        self._learn(method, classes, task, plain_graphs(graphs[task.surveyed]), views, audit_set)
+        self._learn(method, classes, task, plain_graphs(graphs, task.surveyed), views, audit_set)
         self.schema_ = schema
         return self
 

@@ -67,7 +67,7 @@ class Describer:
 
 def _in_parts(describe: Callable[[GraphSet], Descriptors], graphs: GraphSet) -> Descriptors:
     """A few graphs at a time, since the work takes many times the memory of the result."""
-    parts = in_threads(lambda at: describe(graphs[at]), in_parts(graphs))
+    parts = in_threads(lambda at: describe(graphs[at]), in_parts(graphs, np.arange(len(graphs))))
 
     def joined(kind: str, view: str) -> Matrix:
         found = [part[kind].pop(view) for part in parts]
@@ -94,11 +94,10 @@ def _describe(graphs: GraphSet, nodes: NodeEncoder, flags: Array) -> Descriptors
 
 def _of_matrices(view: Matrices, usual: Array, given: Array) -> dict[str, Matrix]:
     """A missing node takes its `usual` edges, so that the others' strengths do not shift."""
-    A = view.values if view.mask.all() else np.where(view.pairs, view.values, usual)
-    row, column = np.triu_indices(A.shape[1], 1)
+    A = view.filled(usual)
     size, positive = np.abs(A), np.maximum(A, 0).sum(2)
     return {
-        "edges": A[:, row, column] + A[:, column, row],
+        "edges": view.edges(usual),
         "strengths": np.hstack([size.sum(2), size.sum(1), positive, given]),
         "loops": np.where(view.mask, view.loops, np.nan),
     }

@@ -1,5 +1,6 @@
 """Numbers for each node in each view, for graphs that may come with none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +10,11 @@ from manyview.arrays import Array, Sparse
 from manyview.graphs.graph_set import GraphSet
 from manyview.graphs.storage import EdgeList, Features, Matrices, owners
 from manyview.store import record
+from manyview.threads import pieces
 
 _MOST_LEVELS = 128  # of a category; rarer ones count as none of these
 _CLIP = 6  # standard deviations
+_CELLS = 2**21  # summed at once
 
 
 @record("scaler")
@@ -24,19 +27,25 @@ class Scaler:
 
     @classmethod
     def fit(cls, values: Array) -> "Scaler":
-        known = ~np.isnan(values)
-        count = np.maximum(known.sum(0), 1)
-        mean = (np.sum(values, 0, np.float64, where=known) / count).astype(np.float32)
-        spread = np.sqrt(
-            np.sum(np.square(values - mean, dtype=float), 0, np.float64, where=known) / count
-        )
+        parts = [
+            values[piece] for piece in pieces(len(values), _CELLS // (values[:1].size + 1) + 1)
+        ]
+
+        def total(term: Callable[[Array], Array]) -> Array:
+            sums = (np.sum(term(part), 0, float, where=~np.isnan(part)) for part in parts)
+            return sum(sums, np.zeros(values.shape[1:]))
+
+        count = np.maximum(total(np.ones_like), 1)
+        mean = (total(np.asarray) / count).astype(np.float32)
+        spread = np.sqrt(total(lambda part: np.square(part - mean, dtype=float)) / count)
         varied = spread > 1e-6 * np.abs(mean)
         return cls(mean, np.divide(1, spread, np.zeros_like(mean), where=varied))
 
     def __call__(self, values: Array) -> Array:
-        scaled: Array = np.clip((values - self.mean) * self.factor, -_CLIP, _CLIP)
+        scaled: Array = values - self.mean
+        scaled *= self.factor
         scaled[np.isnan(scaled)] = 0
-        return scaled
+        return np.clip(scaled, -_CLIP, _CLIP, out=scaled)
 
 
 @record("feature-encoder")
@@ -100,7 +109,7 @@ def _triangles(links: Sparse) -> Array:
 def _derived(view: Matrices | EdgeList, node_ptr: Array) -> Array:
     """What a view says of its nodes, NaN where it is missing. Shared nodes keep a graph axis."""
     if isinstance(view, Matrices):
-        return np.where(view.pairs, view.values, np.nan)
+        return view.filled(np.nan)
     return np.where(view.present[owners(node_ptr), None], local_structure(view, node_ptr), np.nan)
 
 

@@ -86,10 +86,18 @@ class Matrices:
         loops[np.isclose(loops, top, rtol=1e-3, atol=0).all(1, where=mask)] = 0
         return cls(values, np.asarray(mask), loops)
 
-    @property
-    def pairs(self) -> Array:
-        """(graphs, n, n): where both ends are there."""
-        return np.asarray(self.mask[:, None] & self.mask[:, :, None])
+    def filled(self, other: Any) -> Array:
+        """The values, with `other` for the edges of missing nodes."""
+        if self.mask.all():
+            return self.values
+        return np.where(self.mask[:, None] & self.mask[:, :, None], self.values, other)
+
+    def edges(self, other: Any) -> Array:
+        """(graphs, pairs of nodes): the `filled` values, with the two directions summed."""
+        values, n = self.filled(other), self.mask.shape[1]
+        upper = np.flatnonzero(np.triu(np.ones((n, n), bool), 1))
+        summed: Array = (values + values.mT).reshape(len(values), -1).take(upper, 1)
+        return summed
 
     @property
     def present(self) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 import scipy.sparse as sp
 
 from manyview.arrays import Array
-from manyview.estimator.labels import UNLABELLED
 from manyview.estimator.task import Outcome, Task
 from manyview.evidence import Answers
 from manyview.nodes.atlas import Atlas, Coordinates, local_metric
@@ -26,20 +25,19 @@ from manyview.sources.support import clumping, support
 from manyview.sources.walk import Walk, diffusion, looked_up, neighbours_vote
 
 ROUNDS = 4  # of self-training
-MOST_UNLABELLED = 100_000
-_MOST_SCORES = 3_000_000  # unlabelled rows times classes
+MOST_ROWS = 100_000  # unlabelled ones that a fit learns from; it takes twice as many labelled
+_MOST_SCORES = 3_000_000  # unlabelled rows times classes; the labelled get four times that
 _MOST_TO_RELEARN = 5000  # rows; that graph is searched anew for every copy in every round
 _FEWEST_FOR_RIDGE = 200  # labels; with fewer, kernel ridge only adds noise to the weights
 
 
 def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]:
-    """Past a limit, the panel learns from a sample of the unlabelled rows and attaches the rest."""
-    most = min(MOST_UNLABELLED, max(_MOST_SCORES // task.n_classes, 5000))
-    unlabelled = np.flatnonzero(task.codes == UNLABELLED)
-    rest = np.sort(np.random.default_rng(task.seed).permutation(unlabelled)[most:])
-    if links.names or not len(rest):
+    """Past a limit, the panel learns from a sample of the rows and attaches the rest."""
+    most = max(_MOST_SCORES // task.n_classes, 5000)
+    kept = task.sample(min(4 * most, 2 * MOST_ROWS), min(most, MOST_ROWS))
+    if links.names or kept.all():
         return _fit(rows, links, quick, task)[1]
-    sample = np.delete(np.arange(len(task.codes)), rest)
+    sample, rest = np.flatnonzero(kept), np.flatnonzero(~kept)
     fitted, outcome = _fit(take(rows, sample), links, quick, task.among(sample))
     answers, memberships = zip(
         *(fitted.attach(chunk, task.device) for chunk in in_chunks(rows, rest)), strict=True
@@ -47,7 +45,9 @@ def fit_auto(rows: Rows, links: Links, quick: bool, task: Task) -> Outcome[Rows]
     order = np.argsort(np.r_[sample, rest])
     incidence = sp.vstack([outcome.extras["hypergraph_"], *memberships], "csr")[order]
     joined = Answers.joined([outcome.answers, *answers], order)
-    return replace(outcome, answers=joined, extras={"hypergraph_": incidence})
+    held_out = joined.proba[task.labelled]
+    held_out[kept[task.labelled]] = outcome.held_out
+    return replace(outcome, answers=joined, held_out=held_out, extras={"hypergraph_": incidence})
 
 
 def _fit(rows: Rows, links: Links, quick: bool, task: Task) -> tuple[FittedPanel, Outcome[Rows]]:
@@ -77,7 +77,8 @@ def _fit(rows: Rows, links: Links, quick: bool, task: Task) -> tuple[FittedPanel
         if len(labels.index) >= _FEWEST_FOR_RIDGE:
             panel.add("kernel ridge", "white", ridge(white, labels, "gaussian", 0.03))
         if tree_views:
-            panel.add("forest", "cells", forest(cells(rows, tree_views), labels, 100), 0.5)
+            trees = int(np.clip(10_000 // task.n_classes, 20, 100))  # a split costs by the class
+            panel.add("forest", "cells", forest(cells(rows, tree_views), labels, trees), 0.5)
         _self_train(panel, Student(main, near.index[:, :10], labels), white, walk, walks, task)
 
     verdict, answers, held_out, typical = panel.conclude(points)

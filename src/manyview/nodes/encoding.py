@@ -53,9 +53,9 @@ def in_chunks(rows: Rows, chosen: Array | None = None) -> Iterator[Rows]:
         yield take(rows, piece if chosen is None else chosen[piece])
 
 
-def sample_of(count: int, most: int = _SAMPLE) -> Array | slice:
-    """All of `count` positions, or the same `most` of them each time."""
-    if count <= most:
+def sample_of(count: int, times: int = 1) -> Array | slice:
+    """All of `count` positions, or the same few each time: `times` the usual number."""
+    if count <= (most := times * _SAMPLE):
         return slice(None)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 

@@ -30,7 +30,8 @@ class Reduction:
     ) -> "Reduction":
         """`root` takes the square root of a view with no negative number, such as counts."""
         rows = np.flatnonzero(block.present) if block.present.any() else np.arange(1)
-        sample = block.values[rows[sample_of(len(rows))]]
+        # Most of a sparse view's columns are rare, so more rows are needed to meet them.
+        sample = block.values[rows[sample_of(len(rows), 3 if sp.issparse(block.values) else 1)]]
         root = root and block.zero is not None
         sample = _rooted(sample, block) if root else sample
         scale = _column_scales(sample, block.n_numeric, standardise)

@@ -69,7 +69,7 @@ class Forest:
             return np.hstack([self._summed(leaves[:, group::groups]) for group in range(groups)])
 
         n, width = features[0].shape[0], groups * self.shares.shape[1]
-        cost = max(4 * len(self.roots), sum(part.shape[1] for part in features) // 4)
+        cost = max(2 * len(self.roots), sum(part.shape[1] for part in features) // 4)
         return by_rows(count, (n, width), cost).reshape(n, groups, -1).swapaxes(0, 1)
 
     def _summed(self, leaves: Array) -> Array:

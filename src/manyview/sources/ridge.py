@@ -1,6 +1,7 @@
 """Kernel ridge regression on the labels, with the classes balanced."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,13 +13,13 @@ from torch import Tensor
 from manyview.arrays import Array, Matrix
 from manyview.sources.linear import linear_reading
 from manyview.sources.protocol import Labels, Reading, array, tensor
-from manyview.sparse import Pattern, weighted_sum
+from manyview.sparse.overlap import Overlap
 from manyview.store import record
 from manyview.threads import pieces
 
 MOST_ANCHORS = 8000  # the solve is cubic in these; further labels only judge the result
-_SIMILARITIES = 2**20  # held at once while scoring
-_SPARSE_ROWS = 4096  # scored at once: each such piece spreads the anchors out anew
+_SIMILARITIES = 2**19  # held at once while scoring
+_SPARSE_ROWS = 512  # scored at once
 
 Kernel = Literal["linear", "gaussian", "tanimoto"]  # the last is for sparse rows of 0 and 1
 
@@ -35,27 +36,41 @@ class KernelRidge:
         weight = tensor(self.weight, device)
         size = _SPARSE_ROWS if sp.issparse(features) else _SIMILARITIES // max(len(weight), 1)
         parts = pieces(features.shape[0], size)
-        return torch.cat([self.similarities(features[part], device) @ weight for part in parts])
+        # With the few classes last, the product would be several times slower.
+        return torch.cat([(weight.T @ self.similarities(features[at], device).T).T for at in parts])
 
     def similarities(self, features: Matrix, device: torch.device) -> Tensor:
         """(instances, anchors). The added 1 stands for an intercept."""
-        inner = _inner_products(features, self.anchors, device).mul_(self.scale)
-        if self.kernel != "linear":
-            left, right = (
-                tensor((x * x).sum(1) * self.scale, device) for x in (features, self.anchors)
-            )
-            if self.kernel == "gaussian":
-                inner.mul_(2).sub_(left[:, None]).sub_(right).clamp_(-30, 0).exp_()
-            else:
-                inner /= (left[:, None] + right - inner).clamp_min_(1e-12)
-        return inner.add_(1)
+        if sp.issparse(features):
+            inner = self._overlap(features, device)
+        else:
+            inner = tensor(features, device) @ tensor(self.anchors, device).T
+        if self.kernel == "linear":
+            return inner.mul_(self.scale).add_(1)
+        left, right = tensor(_squared_lengths(features), device), tensor(self._lengths, device)
+        if self.kernel == "gaussian":
+            inner.sub_(left[:, None] / 2).sub_(right / 2).mul_(2 * self.scale)
+            return inner.clamp_(-30, 0).exp_().add_(1)
+        return inner.div_((left[:, None] - inner).add_(right).clamp_min_(1e-12)).add_(1)
+
+    @cached_property
+    def _overlap(self) -> Overlap:
+        return Overlap.of(self.anchors)
+
+    @cached_property
+    def _lengths(self) -> Array:
+        return _squared_lengths(self.anchors)
+
+
+def _squared_lengths(x: Matrix) -> Array:
+    return np.asarray((x * x).sum(1) if sp.issparse(x) else np.einsum("nd,nd->n", x, x))
 
 
 def ridge(features: Matrix, labels: Labels, kernel: Kernel, penalty: float) -> Reading:
     """Dense features should be centred. A kernel's unit is their mean squared length."""
     labels = labels.only(labels.sample(MOST_ANCHORS, np.random.default_rng(labels.seed)))
     anchors, device = features[labels.index], labels.device
-    scale = 0.5 / (float((anchors * anchors).sum()) / max(len(labels.index), 1) or 1.0)
+    scale = 0.5 / (float(_squared_lengths(anchors).sum()) / max(len(labels.index), 1) or 1.0)
     signs = labels.tensor(np.eye(labels.n_classes)[labels.truth] - 1 / labels.n_classes)
     counts = labels.counts
     crowding = counts[:, labels.truth] / np.maximum(counts.mean(1, keepdims=True), 1e-9)
@@ -97,15 +112,3 @@ def _by_columns(x: Tensor, signs: Tensor, trust: Tensor) -> Tensor:
     system.diagonal(dim1=1, dim2=2).add_(1)
     target = (x.T @ (trust[..., None] * signs)).double()
     return torch.cholesky_solve(target, torch.linalg.cholesky(system)).float()
-
-
-def _inner_products(left: Matrix, right: Matrix, device: torch.device) -> Tensor:
-    if not sp.issparse(left):
-        return tensor(left, device) @ tensor(right, device).T
-    shared = np.intersect1d(left.indices, right.indices)
-    pattern, values = Pattern.from_scipy(left[:, shared], device)
-    right = right[:, shared]
-    blocks = (
-        tensor(right[i : i + 128].T.toarray("C"), device) for i in range(0, right.shape[0], 128)
-    )
-    return torch.cat([weighted_sum(pattern, values, block) for block in blocks], 1)

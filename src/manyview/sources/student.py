@@ -19,7 +19,7 @@ from manyview.store import record
 BATCH = 256
 _WIDTH = 256
 _LABELLED = 32  # rows of a batch that are drawn from the labelled alone
-_ROWS = 512  # scored at once
+_ROWS = 3072  # of all copies, scored at once
 _DRAWN = 32  # batches drawn at once
 
 
@@ -44,7 +44,9 @@ def _forward(x: Tensor, parameters: list[Tensor]) -> Tensor:
 
 @torch.no_grad()
 def _scores(x: Tensor, parameters: list[Tensor]) -> Tensor:
-    return torch.cat([_forward(part, parameters).mT for part in x.split(_ROWS)], 1)
+    return torch.cat(
+        [_forward(part, parameters).mT for part in x.split(_ROWS // len(parameters[0]))], 1
+    )
 
 
 class Student:

@@ -9,11 +9,11 @@ import scipy.sparse as sp
 import torch
 
 from manyview.arrays import Array
-from manyview.threads import by_rows, in_threads, pieces
+from manyview.threads import by_rows, in_threads, shares
 
 RECALL = 0.97  # of the 30 nearest, which the number of visits is chosen to reach
 _MOST_VISITS = 64
-_QUERIES = 12_000  # the most that are searched at once
+_QUERIES = 2000, 25_000  # the least and most that a thread takes; their numbers must fit 16 bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Cells:
         """Each query's `k` most similar points, the best first: similarities and indices."""
         found = in_threads(
             lambda piece: self._search(queries[piece], k, self.visits),
-            pieces(len(queries), _QUERIES),
+            shares(len(queries), *_QUERIES),
         )
         similarity, index = (np.concatenate(parts) for parts in zip(*found, strict=True))
         return similarity, self.order[index]
@@ -85,14 +85,15 @@ class Cells:
         rows, bounds = rows[order], np.searchsorted(cells[order], np.arange(len(self.starts)))
         for cell in np.flatnonzero(np.diff(bounds)):
             start, visitors = self.starts[cell], rows[bounds[cell] : bounds[cell + 1]]
-            yield start, visitors, queries[visitors] @ self.points[start : self.starts[cell + 1]].T
+            inside = self.points[start : self.starts[cell + 1]]
+            yield start, visitors, queries.take(visitors, 0) @ inside.T
 
 
 def _passing(start: int, rows: Array, similarity: Array, bar: Array) -> tuple[Array, Array, Array]:
     """The queries, points and similarities of the pairs that reach their query's bar."""
-    passed = np.flatnonzero(similarity >= bar[rows, None])
+    passed = np.flatnonzero(similarity >= bar.take(rows)[:, None])
     row, column = np.divmod(passed, similarity.shape[1])
-    return rows.astype(np.uint16)[row], start + column, similarity.ravel()[passed]
+    return rows.take(row).astype(np.uint16), start + column, similarity.take(passed)
 
 
 def _kth_largest(values: Array, k: int) -> Array:
