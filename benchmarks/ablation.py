@@ -62,7 +62,9 @@ STEPS: dict[str, Callable[[], Any]] = {
 ROW_STEPS: dict[str, Callable[[], Any]] = {
     "self-training": lambda: patch.object(auto, "ROUNDS", 0),
     "square roots": lambda: patch.object(
-        reduction.Reduction, "fit", lambda block, size, root=False, **o: reduce(block, size, **o)
+        reduction.Reduction,
+        "fit",
+        lambda block, size, root=False, standardise=False: reduce(block, size, False, standardise),
     ),
 }
 

@@ -31,7 +31,7 @@ _MOST_IN_EXCEL = 10_000
 
 
 def command(line: str) -> tuple[str, Callable[[], Any]]:
-    """Each prints its own peak memory."""
+    """Each prints its peak memory, which is never less than this process's so far."""
 
     def run() -> None:
         words = [sys.executable, "-m", "manyview", *line.split()]
@@ -63,15 +63,15 @@ def rows(count: int) -> Steps:
     np.save("rows.npy", X)
     if count <= _MOST_IN_EXCEL:
         table.to_excel("rows.xlsx", index=False)
-    yield from in_python(NodeClassifier(random_state=0), X, y)
-    for path in sorted(Path().glob("rows.*")):
-        yield f"read {path}", lambda path=path: read_table(path).features()
     yield command("inspect rows.csv")
     yield command("label rows.csv --target label --out out.csv")
     yield command("label rows.parquet --target label --out out.parquet --model m --report r.html")
     yield command("predict m rows.csv --out out.csv")
     yield command("predict m rows.parquet --out out.parquet")
     yield command("embed m rows.parquet --out out.parquet")
+    yield from in_python(NodeClassifier(random_state=0), X, y)
+    for path in sorted(Path().glob("rows.*")):
+        yield f"read {path}", lambda path=path: read_table(path).features()
 
 
 def brains(count: int) -> Steps:
@@ -83,11 +83,11 @@ def brains(count: int) -> Steps:
             np.savetxt(f"study/{name}/s{subject}.csv", matrix, "%.5f", ",")
     subjects = {"id": [f"s{subject}" for subject in range(count)], "label": pd.array(y, "Int64")}
     pd.DataFrame(subjects).to_csv("study/labels.csv", index=False)
-    yield from in_python(GraphClassifier(random_state=0), graphs, y)
-    yield "read study", partial(read_graphs, "study")
     yield command("classify study --target label --out out.csv --model m --report r.html")
     yield command("predict m study --out out.csv")
     yield command("embed m study --out out.csv")
+    yield from in_python(GraphClassifier(random_state=0), graphs, y)
+    yield "read study", partial(read_graphs, "study")
 
 
 def molecules(count: int) -> Steps:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 import torch
+from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 from torch import Tensor
 
@@ -41,9 +42,10 @@ class Forest:
         tree = fitted.tree_
         pairs = np.c_[tree.children_left, tree.children_right]
         children = np.where(pairs < 0, np.arange(len(pairs))[:, None], pairs).astype(np.int32)
-        seen = sp.csr_array(tree.value[:, 0] * (pairs[:, :1] < 0), dtype=np.float32)
-        classes = fitted.classes_[seen.indices]
-        shares = sp.csr_array((seen.data, classes, seen.indptr), (len(pairs), n_classes))
+        node, seen = np.nonzero(tree.value[:, 0] * (pairs[:, :1] < 0))
+        starts = np.searchsorted(node, np.arange(len(pairs) + 1))
+        entries = tree.value[node, 0, seen].astype(np.float32), fitted.classes_[seen], starts
+        shares = sp.csr_array(entries, (len(pairs), n_classes))
         feature = tree.feature.clip(0).astype(np.int32)
         return cls(np.zeros(1, int), children, feature, tree.threshold.copy(), shares)
 
@@ -129,7 +131,8 @@ def forest(features: Columns, labels: Labels, trees: int) -> Reading:
         )
         weight = np.zeros(len(x))  # a tree ignores rows of no weight
         weight[rows] = 1 / np.bincount(pool.truth[rows])[pool.truth[rows]]
-        return Forest.of(tree.fit(x, pool.truth, weight, check_input=False), labels.n_classes)
+        with config_context(skip_parameter_validation=True):  # it outlasts a small tree's growth
+            return Forest.of(tree.fit(x, pool.truth, weight, check_input=False), labels.n_classes)
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")  # few labels a class
