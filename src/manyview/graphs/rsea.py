@@ -29,7 +29,7 @@ class FittedRSEA:
     def answer(self, data: GraphSet, device: torch.device) -> Answers:
         views, width, _ = self.parameters["layers.0.intra"].shape
         classes = len(self.parameters["layers.0.evidence.linear.bias"])
-        with torch.device("meta"):  # draws no random numbers
+        with torch.random.fork_rng([]):  # the first weights are drawn, and then replaced
             model = RSEA(width, views, classes, self.settings)
         tensors = {name: torch.tensor(a, device=device) for name, a in self.parameters.items()}
         model.load_state_dict(tensors, assign=True)
