@@ -41,7 +41,7 @@ def arguments(words: Sequence[str] | None) -> argparse.Namespace:
     add("folder", type=Path, nargs="?", help="where the data sets are")
     add("--only", nargs="+", choices=list(EXPERIMENTS), default=list(EXPERIMENTS))
     add("--data", nargs="+", choices=names, default=names)
-    add("--repeats", type=int, help="in place of each data set's own 3 to 10")
+    add("--repeats", type=int, help="in place of each data set's own 3 or 10")
     add("--full", action="store_true", help="run every model on molhiv too")
     add("--results", type=Path, default=Path("results"), help="where runs are kept")
     add("--plots", type=Path, help="where the plot goes, if not with the results")

@@ -23,7 +23,7 @@ class DataSet:
     title: str
     load: Callable[[int], tuple[Case, np.ndarray]]  # from a seed: the data and each one's part
     published: str  # the paper's name for it, or for the set that it stands in for
-    repeats: int = 5
+    repeats: int = 10
     costly: bool = False  # only `--full` runs more than "rsea" and noise on it
     evened: bool = False  # also scored on a test set with classes of one size
 
@@ -35,9 +35,11 @@ def standard(folder: Path) -> dict[str, DataSet]:
     sets = [
         DataSet("proteins", "PROTEINS", drawn("proteins-2view"), "PROTEINS"),
         DataSet("acm", "ACM", partial(_acm, folder), "ACM", 3),
-        DataSet("molhiv", "molhiv", partial(_molhiv, folder), "ogbg-molhiv", 3, True, True),
-        DataSet("brains", "MS brains (stand-in)", drawn("brains"), "HIV"),
-        DataSet("bikes", "Pittsburgh bikes (stand-in)", drawn("bikes"), "BikeDC", 10),
+        DataSet(
+            "molhiv", "molhiv", partial(_molhiv, folder), "ogbg-molhiv", 3, costly=True, evened=True
+        ),
+        DataSet("brains", "Brains (stand-in)", drawn("brains"), "HIV"),
+        DataSet("bikes", "Bikes (stand-in)", drawn("bikes"), "BikeDC"),
     ]
     return {data.key: data for data in sets}
 

@@ -65,8 +65,7 @@ def measure(data: DataSet, variant: Variant, seed: int) -> dict[str, Any]:
 def measure_alone(data: DataSet, variant: Variant, seed: int) -> dict[str, Any]:
     """`measure` in a process of its own, so that the peak of memory is this run's."""
     context = multiprocessing.get_context("forkserver")
-    # PyTorch's optimisers import the second on first use, which would be timed.
-    context.set_forkserver_preload([__name__, "torch._dynamo"])
+    context.set_forkserver_preload([__name__])
     with ProcessPoolExecutor(1, context) as pool:
         return pool.submit(measure, data, variant, seed).result()
 

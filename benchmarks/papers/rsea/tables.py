@@ -55,7 +55,7 @@ def inner_workings(runs: pd.DataFrame, sets: Sets) -> str:
         shares = (_spread(100 * own[name]) for name in ("enhanced", "leading weight"))
         rows.append([data.title, f"{before:.3f} to {after:.3f}", *shares])
     return _markdown(
-        ["First layer", "Uncertainty", "Nodes enhanced", "Leading view's weight"], rows
+        ["First layer", "Uncertainty", "Nodes enhanced, %", "Leading view's weight, %"], rows
     )
 
 
