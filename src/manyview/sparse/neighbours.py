@@ -9,7 +9,7 @@ import torch
 from manyview.arrays import Array
 from manyview.sparse.cells import Cells
 
-MOST_EXACT = 5000  # points up to which every pair is compared; on a GPU it always is
+MOST_EXACT = 2500  # points up to which every pair is compared; on a GPU it always is
 _BLOCK = 2**21  # similarities held at once; about what a processor's cache takes
 
 
