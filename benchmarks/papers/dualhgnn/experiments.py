@@ -51,44 +51,30 @@ class Cell(NamedTuple):
     method: str
 
 
-def table_2(full: bool) -> list[Cell]:
-    ours = {"mnist": DATA["mnist"].label_counts, "cifar10": (500, 4000), "scene15": (250, 1000)}
-    peers = {"mnist": (500, 4000), "cifar10": (500,), "scene15": (250,)}
+def _compared(names: Iterable[str], methods: Iterable[str], full: bool) -> list[Cell]:
+    """Short of the `full` grid, a stand-in gets only its fewest and its most labels."""
     return [
         Cell(data, labels, method)
-        for data in DATA
-        for method in (WHOLE, AUTO, *BASELINES)
-        for labels in _counts(data, (peers if method in BASELINES else ours)[data], full)
+        for data, method in product(names, methods)
+        for labels in DATA[data].label_counts
+        if full or data == "mnist" or labels not in DATA[data].label_counts[1:-1]
     ]
 
 
-def _counts(data: str, some: tuple[int, ...], full: bool) -> tuple[int, ...]:
-    return DATA[data].label_counts if full else some
-
-
-def _ablation(variant: str, some: dict[str, tuple[int, ...]], full: bool) -> list[Cell]:
-    return [
-        Cell(data, labels, method)
-        for data in some
-        for labels in _counts(data, some[data], full)
-        for method in (WHOLE, variant)
-    ]
-
-
-def view_grid(full: bool) -> list[tuple[str, int]]:
+def _view_grid(full: bool) -> list[tuple[str, int]]:
     grid = product(VIEW_KINDS, VIEW_COUNTS if full else (1, 2, 8))
     return [(kind, count) for kind, count in grid if count >= len(VIEW_KINDS[kind])]
 
 
-def figure_4(full: bool) -> list[Cell]:
+def _figure_4(full: bool) -> list[Cell]:
     return [
         Cell("scene15", labels, with_views(*views))
         for labels in ((500, 1000) if full else (1000,))
-        for views in view_grid(full)
+        for views in _view_grid(full)
     ]
 
 
-def figure_5(full: bool) -> list[Cell]:
+def _figure_5(full: bool) -> list[Cell]:
     return [
         Cell(data, labels, with_label_weight(weight))
         for data, labels in (("scene15", 750), ("mnist", 1000))
@@ -98,11 +84,11 @@ def figure_5(full: bool) -> list[Cell]:
 
 # By name: the cells, given whether the paper's full grid is wanted.
 EXPERIMENTS: dict[str, Callable[[bool], list[Cell]]] = {
-    "table2": table_2,
-    "figure2": partial(_ablation, NO_STRUCTURE, {"scene15": (250, 1000), "mnist": (500, 4000)}),
-    "figure3": partial(_ablation, NO_DENSITY, {"scene15": (250, 1000), "cifar10": (500,)}),
-    "figure4": figure_4,
-    "figure5": figure_5,
+    "table2": partial(_compared, DATA, (WHOLE, AUTO, *BASELINES)),
+    "figure2": partial(_compared, ("scene15", "mnist"), (WHOLE, NO_STRUCTURE)),
+    "figure3": partial(_compared, ("scene15", "cifar10"), (WHOLE, NO_DENSITY)),
+    "figure4": _figure_4,
+    "figure5": _figure_5,
 }
 
 
