@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from manyview.cli.applying import Applied
     from manyview.io.table import Column
 
+_MOST_CLUSTERED = 100_000  # embeddings from which K-means finds its centres
+
 
 def embed(
     model: options.Model,
@@ -75,11 +77,16 @@ def _clustered(new: "Applied", clusters: int | None, seed: int) -> "Array":
     embedding = new.answers.embedding
     if clusters == 1:
         return np.zeros(len(embedding), np.int32)
-    distinct = len(np.unique(embedding, axis=0))
+    sample = embedding
+    if len(embedding) > _MOST_CLUSTERED:
+        sample = np.random.default_rng(seed).choice(embedding, _MOST_CLUSTERED, replace=False)
+    distinct = len(np.unique(sample, axis=0))
+    if distinct < (clusters or len(new.model.classes_)):  # the sample may have missed some
+        sample, distinct = embedding, len(np.unique(embedding, axis=0))
     if clusters and clusters > distinct:
         raise InputError(
             f"--clusters is {clusters:,}, but there are only {distinct:,} different embeddings."
         )
     count = clusters or min(len(new.model.classes_), distinct)
-    found: Array = KMeans(count, n_init=10, random_state=seed).fit_predict(embedding)
+    found: Array = KMeans(count, n_init=10, random_state=seed).fit(sample).predict(embedding)
     return found

@@ -1,8 +1,11 @@
 """What was read, and as what, in plain values."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -19,7 +22,10 @@ _MOST_CLASSES = 100
 
 
 def describe_table(table: Table) -> dict[str, Any]:
-    columns = {name: _column(table, name) for name in table.names}
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        columns = dict(
+            zip(table.names, pool.map(partial(_column, table), table.names), strict=True)
+        )
     notes = list(table.notes)
     used = default_matrices(table) if table.by_position else {"X"}.intersection(table.matrices)
     for name in used:
@@ -87,13 +93,14 @@ def _column(table: Table, name: str) -> dict[str, Any]:
         found["kind"], found["unused"] = judge_columns(table, [name])[name]
         found["is_measure"] = is_nested
         if found["kind"] == "number":
-            values = read_numbers(table, name)[0]
+            values, faults = read_numbers(table, name)
             known = values[values == values]
             found |= {
                 "missing": len(values) - len(known),
                 "is_measure": bool((known != known.round()).any()),
             }
-            require_numbers(table, name)
+            if len(faults) or np.isinf(values).any():
+                require_numbers(table, name)
     except InputError as error:
         fault = str(error)
     if not is_nested:

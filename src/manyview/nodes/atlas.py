@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from manyview.arrays import Array, Sparse
+from manyview.arrays import Array, Sparse, joined
 from manyview.nodes.encoding import Rows, count_rows, sample_of
 from manyview.nodes.reduction import Reduction
 from manyview.nodes.space import Chart, side_by_side
@@ -47,10 +47,10 @@ class Atlas:
         """Under "view NAME" each view; under "all" and "standardised", the views side by side."""
         found = {f"view {view}": reduction(rows[view]) for view, reduction in self.rooted.items()}
         if self.merge is not None:
-            own = np.hstack(list(found.values())) @ self.merge
+            own = joined([*found.values()]) @ self.merge
             for name in self.linked:
                 found[f"view {name}"] = _along(walks[name], own) if name in walks else own
-        found["all"] = np.hstack(list(found.values()))
+        found["all"] = joined([*found.values()])
         return found | {"standardised": side_by_side(self.standardised, rows)}
 
     def presence(self, rows: Rows, walks: dict[str, Walk]) -> dict[str, Array]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from manyview.arrays import Array, Matrix
+from manyview.arrays import Array, Matrix, joined
 from manyview.errors import InputError, listing
 from manyview.nodes.inputs import Layout, as_table
 from manyview.progress import track
@@ -122,7 +122,7 @@ class ViewEncoder:
             codes = pd.Index(levels, dtype=object).get_indexer(text)
             parts.append((codes[:, None] == np.arange(len(levels))).astype(np.float32))
         zero = None if self.signed else (-self.centre / self.unit).astype(np.float32)
-        return Block(np.hstack(parts) if self.levels else parts[0], present, numbers.shape[1], zero)
+        return Block(joined(parts), present, numbers.shape[1], zero)
 
 
 @record("row-encoder")

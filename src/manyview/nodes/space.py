@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from manyview.arrays import Array
+from manyview.arrays import Array, joined
 from manyview.nodes.encoding import Rows, sample_of
 from manyview.nodes.reduction import Reduction
 from manyview.sparse.components import principal_axes
@@ -67,4 +67,4 @@ class Space:
 
 
 def side_by_side(reductions: dict[str, Reduction], rows: Rows) -> Array:
-    return np.hstack([reduction(rows[view]) for view, reduction in reductions.items()])
+    return joined([reduction(rows[view]) for view, reduction in reductions.items()])

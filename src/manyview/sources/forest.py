@@ -13,7 +13,7 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 from torch import Tensor
 
-from manyview.arrays import Array, Matrix, Sparse
+from manyview.arrays import Array, Matrix, Sparse, joined
 from manyview.sources.protocol import Labels, Reading, log_shares, tensor
 from manyview.store import record
 from manyview.threads import by_rows, in_threads
@@ -145,4 +145,4 @@ def forest(features: Columns, labels: Labels, trees: int) -> Reading:
 
 def _dense(features: Columns, rows: slice | Array) -> Array:
     parts = [part[rows].toarray() if sp.issparse(part) else part[rows] for part in features]
-    return np.ascontiguousarray(np.hstack(parts) if len(parts) > 1 else parts[0], np.float32)
+    return np.ascontiguousarray(joined(parts), np.float32)
