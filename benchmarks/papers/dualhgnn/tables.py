@@ -1,21 +1,15 @@
 """Runs as Markdown tables: the mean ± the standard deviation over seeds, in percent."""
 
-from collections.abc import Iterable
+from functools import partial
 
 import pandas as pd
 
+from benchmarks.papers import markdown
 from benchmarks.papers.dualhgnn import published
 from benchmarks.papers.dualhgnn.experiments import AUTO, WHOLE
 from benchmarks.papers.dualhgnn.protocol import DATA
 
-
-def _markdown(header: list[str], rows: Iterable[list[str]]) -> str:
-    lines = ["| " + " | ".join(row) + " |" for row in (header, *rows)]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
-
-
-def _spread(scores: pd.Series, sign: str = "") -> str:
-    return f"{scores.mean():{sign}.2f} ± {scores.std():.2f}" if len(scores) else "–"
+_spread = partial(markdown.spread, digits=2)
 
 
 def accuracy(runs: pd.DataFrame) -> str:
@@ -38,7 +32,7 @@ def _accuracy(data: str, runs: pd.DataFrame) -> str:
             for labels, column in zip(counts, columns, strict=True)
         ]
         rows.append([f'`"{method}"`' if method in (WHOLE, AUTO) else method, *cells])
-    return _markdown([DATA[data].title, *(f"{labels:,} labels" for labels in counts)], rows)
+    return markdown.table([DATA[data].title, *(f"{labels:,} labels" for labels in counts)], rows)
 
 
 def paired(runs: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +47,7 @@ def changes(runs: pd.DataFrame) -> str:
     """Figures 2 to 5: each variant beside the whole model."""
     runs = paired(runs)
     variants = runs[runs.method != WHOLE].groupby(["data", "labels", "method"], sort=False)
-    return _markdown(
+    return markdown.table(
         ["Data", "Labels", "Variant", "Whole model", "The variant", "Paired change"],
         (
             [

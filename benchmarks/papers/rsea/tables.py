@@ -1,10 +1,11 @@
 """The runs as Markdown tables. A run is a row of the frame; ± is the deviation over repeats."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.papers import markdown
 from benchmarks.papers.rsea.data import DataSet
 from benchmarks.papers.rsea.evaluation import METRICS
 from benchmarks.papers.rsea.published import TABLE_2
@@ -24,17 +25,22 @@ def embeddings(runs: pd.DataFrame, sets: Sets) -> str:
             figures = (f"({figure:.1f})" for figure in TABLE_2[data.published])
             block.append([f"Paper, on {data.published}", *figures])
         rows += [["" if n else data.title, *row] for n, row in enumerate(block)]
-    return _markdown(["Data", "Embedding", *METRICS], rows)
+    return markdown.table(["Data", "Embedding", *METRICS], rows)
 
 
 def by_variant(runs: pd.DataFrame, sets: Sets, figure: str) -> str:
     """One figure, with a row a model and a column a data set."""
     groups = list(_by_data(runs, sets))
     rows = [
-        [VARIANTS[name].title, *(_spread(own[figure][own.variant == name]) for _, own in groups)]
+        [
+            VARIANTS[name].title,
+            *(markdown.spread(own[figure][own.variant == name]) for _, own in groups),
+        ]
         for name in runs.variant.unique()
     ]
-    return _markdown([figure[0].upper() + figure[1:], *(data.title for data, _ in groups)], rows)
+    return markdown.table(
+        [figure[0].upper() + figure[1:], *(data.title for data, _ in groups)], rows
+    )
 
 
 def ablations(runs: pd.DataFrame, sets: Sets) -> str:
@@ -44,7 +50,7 @@ def ablations(runs: pd.DataFrame, sets: Sets) -> str:
         [VARIANTS[name].title, *(cells.get(name, "–") for cells in columns.values())]
         for name in runs.variant.unique()
     ]
-    return _markdown([f"{METRICS[1]} / the model's own balanced accuracy", *columns], rows)
+    return markdown.table([f"{METRICS[1]} / the model's own balanced accuracy", *columns], rows)
 
 
 def inner_workings(runs: pd.DataFrame, sets: Sets) -> str:
@@ -52,9 +58,9 @@ def inner_workings(runs: pd.DataFrame, sets: Sets) -> str:
     rows = []
     for data, own in _by_data(runs[runs.variant == "rsea"], sets):
         before, after = np.mean(own["stopped"].tolist(), 0)[[0, -1]]
-        shares = (_spread(100 * own[name]) for name in ("enhanced", "leading weight"))
+        shares = (markdown.spread(100 * own[name]) for name in ("enhanced", "leading weight"))
         rows.append([data.title, f"{before:.3f} to {after:.3f}", *shares])
-    return _markdown(
+    return markdown.table(
         ["First layer", "Uncertainty", "Nodes enhanced, %", "Leading view's weight, %"], rows
     )
 
@@ -70,14 +76,16 @@ def costs(runs: pd.DataFrame, sets: Sets) -> str:
         [VARIANTS[name].title, *(cell(own[own.variant == name]) for _, own in groups)]
         for name in runs.variant.unique()
     ]
-    return _markdown(["Model", *(data.title for data, _ in groups)], rows)
+    return markdown.table(["Model", *(data.title for data, _ in groups)], rows)
 
 
 def _scores(runs: pd.DataFrame, column: str, suffix: str) -> list[list[str]]:
     rows = []
     for name, own in runs.groupby("variant", sort=False):
         means, bests = (np.array([run[kind] for run in own[column]]).T for kind in ("mean", "best"))
-        cells = (f"{_spread(m)} ({b.mean():z.1f})" for m, b in zip(means, bests, strict=True))
+        cells = (
+            f"{markdown.spread(m)} ({b.mean():z.1f})" for m, b in zip(means, bests, strict=True)
+        )
         rows.append([VARIANTS[name].title + suffix, *cells])
     return rows
 
@@ -89,7 +97,9 @@ def _changes(runs: pd.DataFrame) -> dict[str, str]:
     ]
     return {
         name: " / ".join(
-            _spread(part[name]) if name == "rsea" else _spread(part[name] - part["rsea"], "+")
+            markdown.spread(part[name])
+            if name == "rsea"
+            else markdown.spread(part[name] - part["rsea"], "+")
             for part in parts
         )
         for name in runs.variant.unique()
@@ -98,15 +108,3 @@ def _changes(runs: pd.DataFrame) -> dict[str, str]:
 
 def _by_data(runs: pd.DataFrame, sets: Sets) -> Iterator[tuple[DataSet, pd.DataFrame]]:
     return ((sets[key], own) for key, own in runs.groupby("data", sort=False))
-
-
-def _spread(values: Iterable[float], sign: str = "") -> str:
-    known = pd.Series(values).dropna()
-    if known.empty:
-        return "–"
-    return f"{known.mean():{sign}z.1f}" + (f" ± {known.std():.1f}" if len(known) > 1 else "")
-
-
-def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    first, *rest = (f"| {' | '.join(row)} |" for row in (header, *rows))
-    return "\n".join([first, "|" + "---|" * len(header), *rest])
