@@ -54,15 +54,17 @@ def gcn(width: int, classes: int) -> nn.Module:
     return pyg.GCN(width, 64, 2, classes, cached=True)
 
 
-def hypergraph_attention(width: int, classes: int) -> nn.Module:
-    """DualHGNN's widths and heads, on a structure that stays as it is."""
-    first, last = (
-        pyg.HypergraphConv(width, 64, True, heads=2),
-        pyg.HypergraphConv(128, classes, True),
-    )
-    layer = "x, index, none, x -> x"
-    steps = [(lambda: None, " -> none"), (first, layer), nn.ELU(), (last, layer)]
-    return pyg.Sequential("x, index", steps)
+class HypergraphAttention(nn.Module):
+    """DualHGNN's widths and heads, on a fixed structure. Only its time counts: it learns little."""
+
+    def __init__(self, width: int, classes: int) -> None:
+        super().__init__()
+        self.first = pyg.HypergraphConv(width, 64, use_attention=True, heads=2)
+        self.last = pyg.HypergraphConv(128, classes, use_attention=True)
+
+    def forward(self, x: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
+        x = nn.functional.elu(self.first(x, index, hyperedge_attr=x))
+        return self.last(x, index, hyperedge_attr=x)
 
 
 def gin(case: Case, labelled: np.ndarray) -> np.ndarray:
@@ -99,7 +101,7 @@ RACES: dict[str, tuple[str, dict[str, Any], Peer]] = {
     "paper": (
         "mnist",
         {"method": "dualhgnn", "max_epochs": 40},
-        partial(on_neighbours, hypergraph_attention, 40),
+        partial(on_neighbours, HypergraphAttention, 40),
     ),
     "graphs": ("nci1", {}, gin),
     "quick": ("mnist70k", {"effort": "quick"}, poisson),
