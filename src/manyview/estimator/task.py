@@ -46,7 +46,7 @@ class Task:
         return np.concatenate([self.labelled, others[:2000]])
 
     def sample(self, most_labelled: int, most_unlabelled: int) -> Array:
-        """A mask of about so many instances. Classes keep their shares, but for the rare.
+        """A mask of about so many instances. Each class keeps its share, or about ten groups.
 
         A group's labels are all in or all out, so those left out can score what the others teach.
         """
@@ -54,7 +54,8 @@ class Task:
         kept[rng.permutation(np.flatnonzero(self.codes == UNLABELLED))[most_unlabelled:]] = False
         if len(labelled := self.labelled) > most_labelled:
             codes, groups = self.codes[labelled], self.groups[labelled]
-            share = np.maximum(most_labelled / len(labelled), 10 / np.bincount(codes)[codes])
+            apart = np.bincount(np.unique(np.c_[codes, groups], axis=0)[:, 0])  # groups, by class
+            share = np.maximum(most_labelled / len(labelled), 10 / apart[codes])
             drawn = rng.random(groups.max() + 1)[groups] < share
             kept[labelled] = np.isin(groups, groups[drawn])
         return kept
