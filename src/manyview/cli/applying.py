@@ -7,12 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 import manyview
 from manyview import progress
 from manyview.arrays import Array
-from manyview.cli.results import deliver
+from manyview.cli.results import arrays_for, deliver
 from manyview.cli.summary import Summary, counts, graphs_summary
 from manyview.cli.totals import totalled
 from manyview.errors import InputError
@@ -21,8 +19,6 @@ from manyview.io.answers import weight_columns
 from manyview.io.chunks import reads_in_chunks
 from manyview.io.graphs.read import read_graphs
 from manyview.io.graphs.source import Location
-from manyview.io.h5ad import result_arrays
-from manyview.io.matrices import take_rows
 from manyview.io.new_rows import read_new_rows
 from manyview.io.read import read_table
 from manyview.io.streaming import Piece, stream
@@ -41,14 +37,6 @@ class Applied:
     weights: dict[str, Column]
     summary: Summary
     rows: Array | None = None  # those answered, if not all
-
-    @property
-    def arrays(self) -> dict[str, Array]:
-        found = [self.answers.proba, self.answers.embedding]
-        if self.rows is not None:
-            origin = pd.Index(self.rows).get_indexer(range(len(self.table)))
-            found = [take_rows(values, origin, self.table) for values in found]
-        return result_arrays(self.model.classes_, *found)
 
 
 @dataclass(frozen=True)
@@ -118,7 +106,8 @@ class Application:
             for new in parts:
                 columns, more = self.columns(new)
                 answered, summary = deliver(new.table, columns, None, new.notes, new.rows)
-                write(answered, new.arrays)
+                found = self.model.classes_, new.answers.proba, new.answers.embedding
+                write(answered, arrays_for(out, new.table, new.rows, *found))
                 summaries.append(summary | more)
                 name, first = next(iter(columns.items()))
                 seen.update(first.to_pylist())

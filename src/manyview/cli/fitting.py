@@ -9,12 +9,11 @@ from manyview import progress
 from manyview.cli.asking import Asking
 from manyview.cli.doubt import Doubt
 from manyview.cli.findings import findings, sheet_caveats
-from manyview.cli.results import deliver
+from manyview.cli.results import arrays_for, deliver
 from manyview.cli.summary import Summary, counts
 from manyview.errors import InputError
 
 if TYPE_CHECKING:
-    from manyview.arrays import Array
     from manyview.io.cohort import Cohort
     from manyview.io.table import Column, Table
 
@@ -106,7 +105,9 @@ class Fitting:
             outputs.table,
             notes,
             cohort.rows,
-            self._arrays(proba),
+            arrays_for(
+                outputs.table, cohort.table, cohort.rows, model.classes_, proba, model.embedding_
+            ),
         )
         if outputs.model:
             model.save(outputs.model)
@@ -120,21 +121,6 @@ class Fitting:
             model.report(cohort.names(), title, cohort.confounds, caveats).save(outputs.report)
         files = {"model": None} | {name: str(path) for name, path in outputs.extras.items()}
         return answered, written | summary | files
-
-    def _arrays(self, proba: "Array") -> dict[str, "Array"]:
-        """What an AnnData output holds beside its columns, NaN for a row that was not fitted."""
-        import numpy as np
-
-        from manyview.io.h5ad import result_arrays
-        from manyview.io.matrices import take_rows
-
-        model, table, out = self.model, self.cohort.table, self.outputs.table
-        if not out or out.suffix.lower() != ".h5ad":
-            return {}
-        origin = np.full(len(table), -1)
-        origin[self.cohort.rows] = np.arange(len(proba))
-        spread = (take_rows(values, origin, table) for values in (proba, model.embedding_))
-        return result_arrays(model.classes_, *spread)
 
     def _sheet(self) -> Path | None:
         outputs = self.outputs

@@ -12,8 +12,6 @@ from manyview.errors import InputError
 if TYPE_CHECKING:
     from manyview.io.graphs.source import Location
 
-_ARRAYS = (".npy", ".npz", ".mat")  # may hold rows or graphs
-
 
 def inspect(
     data: Annotated[Path, Argument(metavar="DATA", help="A table, or graphs.")],
@@ -36,6 +34,7 @@ def inspect(
 
 def _describe(at: "Location") -> Summary:
     from manyview.io.describe import describe_graphs, describe_table
+    from manyview.io.graphs.archive import ARCHIVES  # may hold rows or graphs
     from manyview.io.graphs.read import holds_graphs, read_graphs
     from manyview.io.read import read_table
 
@@ -45,14 +44,14 @@ def _describe(at: "Location") -> Summary:
     try:
         table = read_table(at.path, at.dialect)
     except InputError as error:
-        if ending not in _ARRAYS:
+        if ending not in ARCHIVES:
             raise
         try:
             return describe_graphs(read_graphs(at))
         except InputError as other:
             causes = dict.fromkeys([str(error), str(other)])
             raise InputError(" As graphs: ".join(causes)) from error
-    if ending in _ARRAYS or holds_graphs(table):
+    if ending in ARCHIVES or holds_graphs(table):
         try:
             return describe_graphs(read_graphs(at))
         except InputError as error:

@@ -12,6 +12,27 @@ if TYPE_CHECKING:
     from manyview.io.table import Column, Table
 
 
+def arrays_for(
+    out: Path | None,
+    table: "Table",
+    rows: "Array | None",
+    classes: "Array",
+    proba: "Array",
+    embedding: "Array",
+) -> dict[str, "Array"]:
+    """What an AnnData output holds beside its columns: the answers at `rows`, and NaN elsewhere."""
+    import numpy as np
+
+    from manyview.io.h5ad import result_arrays
+    from manyview.io.matrices import take_rows
+
+    if not out or out.suffix.lower() != ".h5ad":
+        return {}
+    origin = np.full(len(table), -1)
+    origin[slice(None) if rows is None else rows] = np.arange(len(proba))
+    return result_arrays(classes, *(take_rows(part, origin, table) for part in (proba, embedding)))
+
+
 def deliver(
     table: "Table",
     columns: Mapping[str, "Column"],

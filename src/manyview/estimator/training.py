@@ -47,7 +47,7 @@ def train(model: nn.Module, epoch: Epoch, schedule: Schedule, keep: Callable[[],
 
     def step(loss: Tensor) -> None:
         loss.backward()
-        optimiser.step(schedule.learning_rate / 2 ** (number // schedule.halve_every))
+        optimiser.step(schedule.learning_rate * 0.5 ** (number // schedule.halve_every))
 
     best, best_number = math.inf, 0
     for number in track(range(schedule.max_epochs), "Training"):

@@ -12,7 +12,6 @@ from manyview.nn import GraphBatch
 
 _MOST_NODES = 20_000  # in one batch, unless a single graph has more
 _MOST_CELLS = 2**21  # of one view's matrices, in one part
-_SAMPLE = 50_000
 
 
 def split(graphs: GraphSet, chosen: Array, size: int) -> list[Array]:
@@ -26,13 +25,6 @@ def in_parts(graphs: GraphSet, chosen: Array) -> list[Array]:
     """`chosen`, in runs that are quick to work on."""
     size = _MOST_CELLS // int(graphs.node_ptr[1] or 1) ** 2 if graphs.shared_nodes else 4096
     return split(graphs, chosen, max(size, 1))
-
-
-def sample_of(graphs: GraphSet) -> GraphSet:
-    """The set itself, or enough of a large one to take statistics from."""
-    if len(graphs) <= _SAMPLE:
-        return graphs
-    return graphs[np.sort(np.random.default_rng(0).choice(len(graphs), _SAMPLE, replace=False))]
 
 
 def to_batch(

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import scipy.sparse as sp
 
-from manyview.arrays import Array, Matrix
-from manyview.graphs.batches import in_parts, sample_of
+from manyview.arrays import Array, Matrix, sample_of
+from manyview.graphs.batches import in_parts
 from manyview.graphs.graph_set import GraphSet
 from manyview.graphs.node_features import NodeEncoder, Scaler
 from manyview.graphs.storage import EdgeList, Matrices, owners
@@ -19,6 +19,7 @@ from manyview.threads import in_threads
 Descriptors = dict[str, dict[str, Matrix]]  # by kind, and then by view
 
 _COMMON_SUBTREES = 2048  # that trees may split on
+_SAMPLE = 50_000  # graphs
 
 
 @record("describer")
@@ -37,7 +38,8 @@ class Describer:
     @classmethod
     def fit(cls, graphs: GraphSet) -> tuple["Describer", Descriptors]:
         """Scales and common subtrees are taken from a sample of a large set."""
-        numbers, sample = graphs.nodes.numbers, sample_of(graphs)
+        numbers, whole = graphs.nodes.numbers, len(graphs) <= _SAMPLE
+        sample = graphs if whole else graphs[sample_of(len(graphs), _SAMPLE)]
         flags = np.flatnonzero(((numbers == 0) | (numbers == 1)).all(0))
         nodes = NodeEncoder.fit(sample)
         raw = _in_parts(partial(_describe, nodes=nodes, flags=flags), sample)
@@ -52,7 +54,7 @@ class Describer:
             order = np.argsort(-graphs_with, kind="stable")[:_COMMON_SUBTREES]
             common[view] = np.sort(columns[order[graphs_with[order] > 1]])
         describer = cls(nodes, flags, scalers, common)
-        return describer, describer._finish(raw) if sample is graphs else describer(graphs)
+        return describer, describer._finish(raw) if whole else describer(graphs)
 
     def __call__(self, graphs: GraphSet) -> Descriptors:
         return _in_parts(lambda part: self._finish(_describe(part, self.nodes, self.flags)), graphs)

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -93,14 +92,13 @@ def _column(table: Table, name: str) -> dict[str, Any]:
         found["kind"], found["unused"] = judge_columns(table, [name])[name]
         found["is_measure"] = is_nested
         if found["kind"] == "number":
-            values, faults = read_numbers(table, name)
+            values = read_numbers(table, name)[0]
             known = values[values == values]
             found |= {
                 "missing": len(values) - len(known),
                 "is_measure": bool((known != known.round()).any()),
             }
-            if len(faults) or np.isinf(values).any():
-                require_numbers(table, name)
+            require_numbers(table, name)
     except InputError as error:
         fault = str(error)
     if not is_nested:

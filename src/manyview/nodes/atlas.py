@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from manyview.arrays import Array, Sparse, joined
-from manyview.nodes.encoding import Rows, count_rows, sample_of
+from manyview.arrays import Array, Sparse, joined, sample_of
+from manyview.nodes.encoding import Rows, count_rows
 from manyview.nodes.reduction import Reduction
 from manyview.nodes.space import Chart, side_by_side
 from manyview.sources.protocol import array, tensor

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from manyview.arrays import Array, Matrix, joined
+from manyview.arrays import Array, Matrix, joined, sample_of
 from manyview.errors import InputError, listing
 from manyview.nodes.inputs import Layout, as_table
 from manyview.progress import track
@@ -16,7 +16,6 @@ from manyview.store import record
 from manyview.threads import by_rows
 
 MOST_LEVELS = 200  # of a category; rarer ones count as none of these
-_SAMPLE = 10_000  # rows from which column statistics are taken
 _CHUNK = 50_000
 _FAR = 1e12  # in a view's own unit; keeps squares within single precision
 
@@ -51,13 +50,6 @@ def in_chunks(rows: Rows, chosen: Array | None = None) -> Iterator[Rows]:
     for start in track(starts, "Predicting"):
         piece = slice(start, start + _CHUNK)
         yield take(rows, piece if chosen is None else chosen[piece])
-
-
-def sample_of(count: int, times: int = 1) -> Array | slice:
-    """All of `count` positions, or the same few each time: `times` the usual number."""
-    if count <= (most := times * _SAMPLE):
-        return slice(None)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 @record("view-encoder")

@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from manyview.arrays import Array, Matrix
-from manyview.nodes.encoding import Block, sample_of
+from manyview.arrays import Array, Matrix, sample_of
+from manyview.nodes.encoding import Block
 from manyview.sparse.components import principal_axes
 from manyview.store import record
 from manyview.threads import by_rows
@@ -31,7 +31,8 @@ class Reduction:
         """`root` takes the square root of a view with no negative number, such as counts."""
         rows = np.flatnonzero(block.present) if block.present.any() else np.arange(1)
         # Most of a sparse view's columns are rare, so more rows are needed to meet them.
-        sample = block.values[rows[sample_of(len(rows), 3 if sp.issparse(block.values) else 1)]]
+        some = sample_of(len(rows), 30_000) if sp.issparse(block.values) else sample_of(len(rows))
+        sample = block.values[rows[some]]
         root = root and block.zero is not None
         sample = _rooted(sample, block) if root else sample
         scale = _column_scales(sample, block.n_numeric, standardise)

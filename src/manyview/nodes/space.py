@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from manyview.arrays import Array, joined
-from manyview.nodes.encoding import Rows, sample_of
+from manyview.arrays import Array, joined, sample_of
+from manyview.nodes.encoding import Rows
 from manyview.nodes.reduction import Reduction
 from manyview.sparse.components import principal_axes
 from manyview.store import record
